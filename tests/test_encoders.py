@@ -35,18 +35,18 @@ def cosines(folder, encoder, images, texts):
     return np.concatenate([(a * b).sum(axis=1) for a, b in zip(ours, reference(folder, images, texts), strict=True)])
 
 
-@pytest.mark.parametrize("recipe", ["onnxruntime", "openvino"])
-def test_each_recipe_is_int8_and_agrees_with_transformers(tiny, recipe):
-    encoder = load_dual(str(tiny), fetch_dual(str(tiny)).revision, Progress(), recipe)
+@pytest.mark.parametrize("runtime", ["onnxruntime", "openvino"])
+def test_each_runtime_is_int8_and_agrees_with_transformers(tiny, runtime):
+    encoder = load_dual(str(tiny), fetch_dual(str(tiny)).revision, Progress(), runtime)
     images = [made.pixels(colour) for colour in made.COLOURS]
     assert cosines(tiny, encoder, images, ["A RED wall", "blue"]).min() > 0.995
-    assert encoder.manifest.image.file.endswith(".xml") == (recipe == "openvino")
+    assert encoder.manifest.image.file.endswith(".xml") == (runtime == "openvino")
     assert encoder.manifest.image.mean_cosine < 1
 
 
 def test_a_tower_that_int8_damages_is_kept_exact(tiny, tmp_path, monkeypatch):
     monkeypatch.setenv("WIKISIGHT_CACHE", str(tmp_path))
-    monkeypatch.setattr("wikisight.encoders.smoothquant._WEIGHT_RANGE", 0.1)
+    monkeypatch.setattr("wikisight.encoders.smoothquant._WEIGHT_RANGE", {"onnxruntime": 0.1})
     encoder = load_dual(str(tiny), fetch_dual(str(tiny)).revision, Progress(), "onnxruntime")
     assert cosines(tiny, encoder, [made.pixels("red")], ["red"]).min() > 0.9999
 

@@ -66,18 +66,26 @@ def hubness(targets: Vectors, bank: Vectors, correction: Correction) -> Array:
     return np.asarray(correction.strength * nearest @ (weights / weights.sum()))
 
 
-def ensure_biases(db: Database, space: Space, target: str) -> None:
-    """Pictures and captions are corrected within their collection, and articles against all pictures."""
-    with db.transaction() as tx:
-        collections = all_collections(tx)
+def ensure_biases(db: Database, space: Space, target: str) -> bool:
+    """Returns whether any are to be applied.
+
+    Pictures and captions are corrected within their collection, and articles against all pictures.
+    """
     texts = space.table("article" if target == "article" else "caption")
+    name = f"{target} biases in {space.topic}"
+    with db.transaction(frequent=True) as tx:
+        if not tx.value(SQL.ever_had_texts.format(texts=sql.Identifier(texts)), name=name):
+            return False
+        collections = all_collections(tx)
     topics = [space.topic, texts, "articles" if target == "article" else "captions"]
 
     def build(tx: Transaction) -> None:
         for collection in [None] if target == "article" else collections:
             _update(tx, space, target, collection)
 
-    ensure(db, f"{target} biases in {space.topic}", [*topics, *(c.items_topic for c in collections)], build)
+    ensure(db, name, [*topics, *(c.items_topic for c in collections)], build)
+    with db.transaction(frequent=True) as tx:
+        return bool(tx.value(SQL.any_stored, space=space.id, target=target))
 
 
 def load(tx: Transaction, space: Space, source: str, ids: list[int]) -> Vectors:

@@ -18,3 +18,6 @@ SELECT unnest(%(ids)s::bigint[]) EXCEPT SELECT id FROM bias WHERE space_id = %(s
 
 -- name: any_stored
 SELECT EXISTS (SELECT FROM bias WHERE space_id = %(space)s AND target = %(target)s);
+
+-- name: ever_had_texts
+SELECT EXISTS (SELECT FROM {texts}) OR EXISTS (SELECT FROM derived WHERE name = %(name)s);

@@ -15,7 +15,7 @@ from wikisight.encoders.base import Array, unit
 from wikisight.encoders.everyday import Everyday, everyday_words
 from wikisight.encoders.hub import Snapshot, fetch
 from wikisight.encoders.manifest import Manifest
-from wikisight.encoders.runtimes import Run, best_recipe, load_tower
+from wikisight.encoders.runtimes import Run, best_runtime, load_tower
 from wikisight.encoders.tokenizing import Tokenize, load_tokenizer
 from wikisight.files import build_once, cache_folder
 from wikisight.processes import cores
@@ -79,9 +79,9 @@ def fetch_dual(model: str, revision: str | None = None) -> Snapshot:
     return fetch(model, revision, needs=["*processor_config.json", "tokenizer.json", "tokenizer_config.json"])
 
 
-def load_dual(model: str, revision: str, progress: Progress, recipe: str | None = None) -> DualEncoder:
+def load_dual(model: str, revision: str, progress: Progress, runtime: str | None = None) -> DualEncoder:
     """The model at exactly this revision, converted for this processor if it has not been yet."""
-    recipe = recipe or best_recipe()
+    runtime = runtime or best_runtime()
     source = partial(_source, model, revision)
 
     def build(draft: Path) -> None:
@@ -89,10 +89,10 @@ def load_dual(model: str, revision: str, progress: Progress, recipe: str | None 
             folder = source()
             from wikisight.encoders.convert import convert
 
-            convert(folder, draft, recipe)
+            convert(folder, draft, runtime)
             np.save(draft / "everyday.npy", DualEncoder(draft, source).encode_texts(everyday_words()))
 
-    name = f"{quote(Path(model).name, safe='')}-{revision}-{recipe}"
+    name = f"{quote(Path(model).name, safe='')}-{revision}-{runtime}"
     return DualEncoder(build_once(cache_folder() / "models" / name, build), source)
 
 

@@ -61,8 +61,8 @@ class Everyday:
 
 
 def _cosines(rows: Array, columns: Array) -> Array:
-    """Without BLAS for a page of results: its threads spin afterwards, and would slow the next query's encoding."""
-    return np.asarray(np.einsum("ik,jk->ij", rows, columns) if len(rows) <= 100 else rows @ columns.T)
+    """Pair by pair for a page of results: a matrix product's threads spin afterwards, and slow the next encoding."""
+    return np.asarray(np.vecdot(rows[:, None], columns) if len(rows) <= 100 else rows @ columns.T)
 
 
 def _largest(values: Array, count: int) -> Array:

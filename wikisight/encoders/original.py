@@ -39,6 +39,7 @@ class _TextTower(torch.nn.Module):
 
 @dataclass(frozen=True)
 class Original:
+    model: Any
     image: Any
     text: Any
     tokenizer: Tokenizer
@@ -63,7 +64,7 @@ def load_original(folder: Path, attention: str) -> Original:
     short_side = processor.size.get("shortest_edge") if processor.do_center_crop else None
     framing = Framing(side, short_side, int(processor.resample))
     towers = _ImageTower(model, processor).eval(), _TextTower(model).eval()
-    return Original(*towers, tokenizer, framing, model.logit_scale.exp().item())
+    return Original(model, *towers, tokenizer, framing, model.logit_scale.exp().item())
 
 
 def _tokenizer(folder: Path, length: int) -> Tokenizer:

@@ -12,8 +12,8 @@ from wikisight.encoders.base import Array
 Run = Callable[[Array], Array]
 
 
-def best_recipe() -> str:
-    """OpenVINO's int8 is the faster with VNNI instructions, and no faster than float32 without them."""
+def best_runtime() -> str:
+    """OpenVINO is the faster with VNNI instructions, and its form of the weights needs them."""
     cpuinfo = Path("/proc/cpuinfo")
     return "openvino" if cpuinfo.exists() and re.search(r"vnni\b", cpuinfo.read_text()) else "onnxruntime"
 
@@ -40,7 +40,6 @@ def _openvino(file: Path, bulk: bool) -> Run:
 
     settings = {
         "PERFORMANCE_HINT": "THROUGHPUT" if bulk else "LATENCY",
-        "DYNAMIC_QUANTIZATION_GROUP_SIZE": "128",
         # With pinning, two processes share the same first cores.
         "ENABLE_CPU_PINNING": "NO",
     }

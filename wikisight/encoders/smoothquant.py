@@ -1,7 +1,8 @@
 """Rewrite an ONNX transformer's linear layers to int8, with a scale for each token.
 
-ONNX Runtime's own dynamic quantisation has one scale for a whole tensor, which a few huge activations ruin. Here each
-input channel is first balanced against its weights (SmoothQuant, Xiao et al. 2023), and each token is scaled alone.
+A runtime's own quantisation has one scale for a whole tensor, which a few huge activations ruin, or one for every few
+channels, which is slower. Here each input channel is first balanced against its weights (SmoothQuant, Xiao et al. 2023),
+and each token is scaled alone.
 """
 
 from collections import defaultdict
@@ -16,9 +17,9 @@ from onnx import helper, numpy_helper
 
 from wikisight.encoders.base import Array
 
-# AVX2 adds pairs of products in 16 bits, which saturate once a weight passes 64.
-_WEIGHT_RANGE = 64
-_TOKEN_RANGE = 127
+# Without VNNI, a processor adds pairs of products in 16 bits, which saturate once a weight passes 64.
+_WEIGHT_RANGE = {"onnxruntime": 64, "openvino": 127}
+_TOKEN_STEP = np.float32(1 / 127)
 
 
 @dataclass(frozen=True)
@@ -31,16 +32,16 @@ class _Linear:
 
 @dataclass(frozen=True)
 class _Activations:
-    tokens: int
     mean: Array
     rms: Array
 
 
-def quantize(source: Path, target: Path, examples: Sequence[Array]) -> None:
+def quantize(source: Path, examples: Sequence[Array], runtime: str) -> onnx.ModelProto:
     model = onnx.load(source)
-    layers = _linear_layers(model.graph)
+    constants = {tensor.name: tensor for tensor in model.graph.initializer}
+    layers = _linear_layers(model.graph, constants)
     activations = _measure(source, list(layers), examples)
-    rewrite = _Rewrite()
+    rewrite = _Rewrite(runtime)
     replaced = {node.output[0] for group in layers.values() for one in group for node in (one.product, one.shift)}
     for node in model.graph.node:
         if node.output[0] not in replaced:
@@ -48,23 +49,17 @@ def quantize(source: Path, target: Path, examples: Sequence[Array]) -> None:
         elif group := layers.pop(node.input[0], None):
             rewrite.linear(node.input[0], group, activations[node.input[0]])
     used = {name for node in rewrite.nodes for name in node.input}
-    constants = [tensor for tensor in model.graph.initializer if tensor.name in used] + rewrite.constants
-    graph = helper.make_graph(rewrite.nodes, "tower", model.graph.input, model.graph.output, constants)
+    kept = [tensor for name, tensor in constants.items() if name in used] + rewrite.constants
+    graph = helper.make_graph(rewrite.nodes, "tower", model.graph.input, model.graph.output, kept)
     opsets = [*model.opset_import, helper.make_opsetid("com.microsoft", 1)]
-    save(helper.make_model(graph, opset_imports=opsets, ir_version=model.ir_version), target)
+    return helper.make_model(graph, opset_imports=opsets, ir_version=model.ir_version)
 
 
-def save(model: onnx.ModelProto, target: Path) -> None:
-    """Weights go in a file of their own, which is mapped, so a query reads only its own rows of the word table."""
-    onnx.save(model, target, save_as_external_data=True, location=target.with_suffix(".weights").name)
-
-
-def _linear_layers(graph: onnx.GraphProto) -> dict[str, list[_Linear]]:
+def _linear_layers(graph: onnx.GraphProto, constants: dict[str, onnx.TensorProto]) -> dict[str, list[_Linear]]:
     """Each `x @ weights + bias` in the blocks, by the name of x: attention's three projections share theirs.
 
     The pooling head stays exact: it costs little, and its errors would go straight into the vector.
     """
-    constants = {tensor.name: tensor for tensor in graph.initializer}
     in_blocks = (node for node in graph.node if "/encoder/layers" in node.name)
     products = {n.output[0]: n for n in in_blocks if n.op_type == "MatMul" and n.input[1] in constants}
     layers = defaultdict(list)
@@ -82,17 +77,16 @@ def _measure(source: Path, names: list[str], examples: Sequence[Array]) -> dict[
     onnx.save(model, tapped)
     session = onnxruntime.InferenceSession(tapped, providers=["CPUExecutionProvider"])
     moments: dict[str, list[Array]] = defaultdict(list)
-    tokens = {}
     for example in examples:
         for name, x in zip(names, session.run(names, {"input": example[None]}), strict=True):
-            tokens[name] = x.shape[1]
             moments[name].append(np.stack([x.mean(axis=(0, 1)), np.square(x).mean(axis=(0, 1))]))
     means = {name: np.mean(each, axis=0) for name, each in moments.items()}
-    return {name: _Activations(tokens[name], mean, np.sqrt(square)) for name, (mean, square) in means.items()}
+    return {name: _Activations(mean, np.sqrt(square)) for name, (mean, square) in means.items()}
 
 
 class _Rewrite:
-    def __init__(self) -> None:
+    def __init__(self, runtime: str) -> None:
+        self.runtime = runtime
         self.nodes: list[onnx.NodeProto] = []
         self.constants: list[onnx.TensorProto] = []
 
@@ -103,18 +97,25 @@ class _Rewrite:
         input_rms = np.hypot(seen.rms, np.median(seen.rms))
         smooth = np.sqrt(np.maximum(input_rms, 1e-6) / np.maximum(weight_rms, 1e-6))
         smoothed = self._op("Mul", x, 1 / smooth)
-        peak = self._op("ReduceMax", self._op("Abs", smoothed), np.array([-1]))
-        token_scale = self._op("Mul", self._op("Max", peak, np.float32(1e-12)), np.float32(1 / _TOKEN_RANGE))
-        flat_scale = self._op("Reshape", token_scale, np.array([-1]))
-        x8 = self._op("QuantizeLinear", smoothed, flat_scale, np.full(seen.tokens, 128, np.uint8), axis=1)
+        peak = self._op("Max", self._op("ReduceMax", self._op("Abs", smoothed), np.array([-1])), np.float32(1e-12))
+        # Every token now spans the same range, so the runtime sees the fixed scale that its fastest kernels need.
+        levelled = self._op("Mul", smoothed, self._op("Div", np.float32(1), peak))
+        zero = np.int8(0) if self.runtime == "openvino" else np.uint8(128)
+        x8 = self._op("QuantizeLinear", levelled, _TOKEN_STEP, zero)
         for layer, matrix in zip(group, matrices, strict=True):
             weights = matrix * smooth[:, None]
-            scale = np.maximum(np.abs(weights).max(axis=0), 1e-12) / _WEIGHT_RANGE
+            scale = np.maximum(np.abs(weights).max(axis=0), 1e-12) / _WEIGHT_RANGE[self.runtime]
             w8 = np.rint(weights / scale).astype(np.int8)
-            mean_error = (seen.mean / smooth) @ (weights - w8 * scale)
-            y = self._op("MatMulIntegerToFloat", x8, w8, np.float32(1), scale, np.uint8(128), domain="com.microsoft")
-            self._op("Add", self._op("Mul", y, token_scale), numpy_helper.to_array(layer.bias) + mean_error)
+            bias = numpy_helper.to_array(layer.bias) + (seen.mean / smooth) @ (weights - w8 * scale)
+            self._op("Add", self._op("Mul", self._product(x8, zero, w8, scale), peak), bias)
             self.nodes[-1].output[0] = layer.shift.output[0]
+
+    def _product(self, x8: str, zero: np.generic, w8: Array, scale: Array) -> str:
+        """In the form that the runtime multiplies as integers."""
+        if self.runtime == "onnxruntime":
+            return self._op("MatMulIntegerToFloat", x8, w8, _TOKEN_STEP, scale, zero, domain="com.microsoft")
+        x = self._op("DequantizeLinear", x8, _TOKEN_STEP, zero)
+        return self._op("MatMul", x, self._op("DequantizeLinear", w8, scale, axis=1))
 
     def _op(self, kind: str, *inputs: str | Array | np.generic, domain: str = "", **attributes: int) -> str:
         names = [each if isinstance(each, str) else self._constant(np.asarray(each)) for each in inputs]

@@ -21,19 +21,20 @@ def known_revisions() -> list[str]:
     return sorted(path.name.partition("_")[0] for path in (_FOLDER / "versions").glob("[0-9]*.py"))
 
 
-def bring_up_to_date(connection: psycopg.Connection[Any]) -> None:
+def bring_up_to_date(connection: psycopg.Connection[Any]) -> str:
+    """Returns the search path under which the library's statements run."""
     known = known_revisions()
     tx = Transaction(connection)
     stored = None
     if tx.value("SELECT to_regclass('wikisight.alembic_version')"):
         stored = tx.value("SELECT version_num FROM wikisight.alembic_version")
-    connection.rollback()
     if stored == known[-1]:
-        return
+        return _search_path(tx)
+    connection.rollback()
     if stored is not None and stored not in known:
         raise WikisightError("This library was made by a newer wikisight, and was left as it is. Upgrade wikisight.")
     try:
-        _migrate(tx)
+        return _migrate(tx)
     except (psycopg.errors.InsufficientPrivilege, psycopg.errors.FeatureNotSupported) as error:
         raise WikisightError(
             f"Cannot set up the library: {error.diag.message_primary}. Ask the database's administrator for"
@@ -41,7 +42,13 @@ def bring_up_to_date(connection: psycopg.Connection[Any]) -> None:
         ) from error
 
 
-def _migrate(tx: Transaction) -> None:
+def _search_path(tx: Transaction) -> str:
+    """The name of pgvector's schema comes quoted, where it needs to be."""
+    schemas = tx.column("SELECT extnamespace::regnamespace::text FROM pg_extension WHERE extname = 'vector'")
+    return ", ".join(["wikisight", *schemas])
+
+
+def _migrate(tx: Transaction) -> str:
     import sqlalchemy
     from alembic import command
     from alembic.config import Config
@@ -52,12 +59,13 @@ def _migrate(tx: Transaction) -> None:
         if not tx.value("SELECT to_regnamespace('wikisight')"):
             tx.run("CREATE SCHEMA wikisight")
         tx.run("CREATE EXTENSION IF NOT EXISTS vector SCHEMA public")
-        vector_schema = tx.value("SELECT extnamespace::regnamespace::text FROM pg_extension WHERE extname = 'vector'")
-        tx.run("SELECT set_config('search_path', %(path)s, true)", path=f"wikisight, {vector_schema}")
+        path = _search_path(tx)
+        tx.run(f"SET LOCAL search_path = {path}")
         config = Config(attributes={"connection": connection})
         config.set_main_option("script_location", str(_FOLDER).replace("%", "%%"))
         command.upgrade(config, "head")
         declare(tx)
+    return path
 
 
 @contextmanager

@@ -20,13 +20,8 @@ from wikisight.migrations import bring_up_to_date
 from wikisight.schema.server import DISK_FULL, EmbeddedServer, is_full
 from wikisight.schema.transaction import Transaction
 
-# Settings last for one transaction, and no statement is prepared, so a connection pooler may sit in between.
-_BEGIN = """
-SELECT set_config('search_path', concat_ws(', ', 'wikisight', (
-           SELECT extnamespace::regnamespace::text FROM pg_extension WHERE extname = 'vector'
-       )), true),
-       set_config('jit', 'off', true), set_config('work_mem', '64MB', true)
-"""
+# Settings last for one transaction, so a connection pooler may sit in between.
+_SETTINGS = "SET LOCAL search_path = {}; SET LOCAL jit = off; SET LOCAL work_mem = '64MB'"
 # The lock comes before the first query, which fixes the snapshot: to an older one, a restored table looks empty.
 _SNAPSHOT = """
 SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY;
@@ -60,15 +55,19 @@ class Database:
         try:
             self.conninfo = self._embed(self._folder) if self._folder else _checked_url(str(location))
             with self._explained(), self._connect() as connection:
-                bring_up_to_date(connection)
+                self._settings = _SETTINGS.format(bring_up_to_date(connection))
         except BaseException:
             self.close()
             raise
 
     @contextmanager
-    def transaction(self) -> Iterator[Transaction]:
-        """Commits when the block ends, and rolls back if it raises."""
+    def transaction(self, *, frequent: bool = False) -> Iterator[Transaction]:
+        """Commits when the block ends, and rolls back if it raises.
+
+        The statements of a `frequent` one are prepared, but only on the embedded server: a pooler would lose them.
+        """
         with self._explained(), self._connection() as connection:
+            connection.prepare_threshold = 2 if frequent and self._folder else None
             tx = Transaction(connection)
             yield tx
             if tx.outdated:
@@ -81,7 +80,7 @@ class Database:
         with self.transaction() as tx:
             tx.connection.rollback()
             tx.run(_SNAPSHOT)
-            tx.run(_BEGIN)
+            tx.run(self._settings)
             yield tx
 
     def close(self) -> None:
@@ -119,11 +118,11 @@ class Database:
                 connection = self._idle.get_nowait()
             except Empty:
                 connection = self._connect()
-                connection.execute(_BEGIN)
+                connection.execute(self._settings)
                 register_vector(connection)
                 return connection
             try:
-                connection.execute(_BEGIN)
+                connection.execute(self._settings)
                 return connection
             except psycopg.OperationalError:  # The server dropped it while it was idle.
                 connection.close()

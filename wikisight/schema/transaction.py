@@ -25,7 +25,8 @@ class Transaction:
 
     def rows(self, record: type[Record], query: Query, /, **parameters: object) -> list[Record]:
         """Each row as a record whose fields are the query's column names."""
-        return self.connection.cursor(row_factory=class_row(record)).execute(query, parameters or None).fetchall()
+        cursor = self.connection.cursor(binary=True, row_factory=class_row(record))
+        return cursor.execute(query, parameters or None).fetchall()
 
     def row(self, record: type[Record], query: Query, /, **parameters: object) -> Record | None:
         return next(iter(self.rows(record, query, **parameters)), None)

@@ -9,7 +9,7 @@ from psycopg import sql
 
 from wikisight.derive.biases import ensure_biases
 from wikisight.derive.decoding import encode_pictures
-from wikisight.derive.kinds import check_space_name, fill_space, image_encoder
+from wikisight.derive.kinds import fill_space, image_encoder
 from wikisight.derive.models import dual_encoder
 from wikisight.derive.spaces import DEFAULT_SPACE, Space
 from wikisight.encoders.base import Array
@@ -64,8 +64,8 @@ def search_by_text(db: Database, progress: Progress, text: str, scope: Scope, ma
     space = _searched_space(db, progress, scope)
     encoder = dual_encoder(space, progress)
     query = encoder.encode_texts([text])[0]
-    ensure_biases(db, space, "item")
-    rows = _ranked(db, space, scope, query, text if match_text else "", _TEXT_LOGITS / encoder.manifest.logit_scale)
+    corrected, weight = ensure_biases(db, space, "item"), _TEXT_LOGITS / encoder.manifest.logit_scale
+    rows = _ranked(db, space, scope, query, corrected, text if match_text else "", weight)
     pictures = np.array([row.embedding.to_numpy() for row in rows], np.float32).reshape(len(rows), space.dimension)
     looks_right = encoder.everyday.relevant(pictures, query, text).tolist()
     return _hits(rows, [seen or row.holds_text for row, seen in zip(rows, looks_right, strict=True)])
@@ -102,21 +102,20 @@ class _Row:
 
 
 def _ranked(
-    db: Database, space: Space, scope: Scope, query: Array, text: str | None = None, text_weight: float = 0
+    db: Database, space: Space, scope: Scope, query: Array, corrected: bool = False, text: str = "", weight: float = 0
 ) -> list[_Row]:
-    """`text` is None for a query by picture, to which the biases do not apply."""
+    """The biases, and the `weight` of matching a `text`, are for a query in words."""
     collection = scope.collection and scope.collection.id
     filters = [SQL.in_collection] * bool(collection) + [SQL.has_label] * (scope.label is not None)
     wanted = sql.SQL(" AND ").join(filters or [sql.SQL("true")])
-    with db.transaction() as tx:
+    with db.transaction(frequent=True) as tx:
         if scope.label is not None and not tx.value(SQL.label_exists, collection=collection, label=scope.label):
             raise WikisightError(f"No picture has the label {scope.label!r}. Check its spelling, or leave it out.")
-        corrected = text is not None and tx.value(SQL.any_bias, space=space.id)
         candidates = scope.k + (_SPARE_CANDIDATES if corrected else 0)
         parameters = {
             "query": query,
-            "text": text or "",
-            "text_weight": text_weight,
+            "text": text,
+            "text_weight": weight,
             "corrected_space": space.id if corrected else None,
             "collection": collection,
             "label": scope.label,
@@ -124,14 +123,13 @@ def _ranked(
             "k": scope.k,
         }
 
-        among = space.format(SQL.of_wanted_items, wanted=wanted)
         # A shortlist will do if enough of it passes the filter. If not, the filter makes the exact search quick.
         enough = candidates + _SHORTLIST_MARGIN
-        if shortlist := scope.shortlists.nearest(tx, space, query, enough * (5 if filters else 2)):
-            passed = tx.column(space.format(SQL.wanted_among, wanted=wanted), **parameters, shortlist=shortlist)
-            if len(passed) >= enough:
-                among, parameters["shortlist"] = space.format(SQL.shortlisted), passed
-        return tx.rows(_Row, space.format(SQL.search, wanted=wanted, among=among), **parameters)
+        shortlist = scope.shortlists.nearest(tx, space, query, enough * (5 if filters else 2))
+        if shortlist and filters:
+            shortlist = tx.column(space.format(SQL.wanted_among, wanted=wanted), **parameters, shortlist=shortlist)
+        among = space.format(SQL.shortlisted if len(shortlist) >= enough else SQL.of_wanted_items, wanted=wanted)
+        return tx.rows(_Row, space.format(SQL.search, wanted=wanted, among=among), **parameters, shortlist=shortlist)
 
 
 def _stand_out(space: Space, similarities: list[float], background: list[float]) -> list[bool]:
@@ -152,17 +150,17 @@ def _hits(rows: list[_Row], relevant: list[bool]) -> list[Hit]:
 
 def _searched_space(db: Database, progress: Progress, scope: Scope) -> Space:
     """A search never waits for an ingest that is under way; only a space that is new to its pictures is filled."""
-    with db.transaction() as tx:
-        collections = [scope.collection] if scope.collection else all_collections(tx)
-        if not tx.value("SELECT EXISTS (SELECT FROM item)"):
-            raise WikisightError("The library has no pictures. Add some: wikisight ingest images FOLDER")
-        filled = tx.column(SQL.spaces_in_use, collection=scope.collection and scope.collection.id)
-    name = scope.space or (DEFAULT_SPACE if DEFAULT_SPACE in filled or not filled else filled[0])
-    space = check_space_name(db, name)
-    if name not in filled or not isinstance(space, Space):
-        space = [fill_space(db, progress, name, collection) for collection in collections][0]  # noqa: RUF015
-    with db.transaction() as tx:
-        waiting = tx.value("SELECT count(*) FROM task WHERE space_id = %(space)s", space=space.id)
+    with db.transaction(frequent=True) as tx:
+        filled = tx.rows(Space, SQL.spaces_in_use, collection=scope.collection and scope.collection.id)
+        names = [each.name for each in filled]
+        name = scope.space or (DEFAULT_SPACE if DEFAULT_SPACE in names or not names else names[0])
+        has_items, waiting = tx.all(SQL.readiness, space=name)[0]
+    if not has_items:
+        raise WikisightError("The library has no pictures. Add some: wikisight ingest images FOLDER")
+    if name not in names:
+        with db.transaction() as tx:
+            collections = [scope.collection] if scope.collection else all_collections(tx)
+        return [fill_space(db, progress, name, collection) for collection in collections][0]  # noqa: RUF015
     if waiting:
         progress.note(f"{waiting:,} pictures wait for their vectors and were not searched. `wikisight worker` helps.")
-    return space
+    return filled[names.index(name)]

@@ -58,9 +58,9 @@ WHERE embedding IS NOT NULL
   AND id = ANY (ARRAY(SELECT generate_series(min(id), max(id), 1 + (max(id) - min(id)) / 1000) FROM {vectors}));
 
 -- name: spaces_in_use
-SELECT name FROM space
+SELECT * FROM space
 WHERE id IN (SELECT space_id FROM collection_space WHERE collection_id = coalesce(%(collection)s, collection_id))
 ORDER BY kind = 'dual' DESC, id;
 
--- name: any_bias
-SELECT EXISTS (SELECT FROM bias WHERE space_id = %(space)s AND target = 'item');
+-- name: readiness
+SELECT EXISTS (SELECT FROM item), (SELECT count(*) FROM task WHERE space_id = (SELECT id FROM space WHERE name = %(space)s));

@@ -40,7 +40,7 @@ class _Index:
 class _Entry:
     """What is known of one state of a space's vectors."""
 
-    state: tuple[int, int]
+    state: tuple[int, ...]
     builder: threading.Thread | None = None
     index: _Index | None = None
 
@@ -52,17 +52,17 @@ class Shortlists:
         self._choosing = threading.Lock()
         self._closing = threading.Event()
 
-    def nearest(self, tx: Transaction, space: Space, query: Array, count: int) -> list[int] | None:
-        """The ids of at least `count` near vectors, or None while there is no index of them as they now are.
+    def nearest(self, tx: Transaction, space: Space, query: Array, count: int) -> list[int]:
+        """The ids of at least `count` near vectors that items have, or none while there is no index of them as they now are.
 
         One is made, in the background, once a second query has found them unchanged. So a command that asks once makes
         none, and neither does a page during an ingest.
         """
         if space.storage != "halfvec" or space.dimension % 2:
-            return None
+            return []
         size, *state = tx.all(SQL.state, table=space.table(), topic=space.topic)[0]
         if size < INDEXED_FROM:
-            return None
+            return []
         with self._choosing:
             entry = self._entries.get(space.id)
             if entry is None or entry.state != tuple(state):
@@ -71,7 +71,7 @@ class Shortlists:
                 entry.builder = threading.Thread(target=self._build, args=(space, entry), daemon=True)
                 entry.builder.start()
         # The more vectors there are, the more lie within the index's error of the nearest.
-        return entry.index.nearest(query, round(count * max(1, size / 100_000) ** 0.7)) if entry.index else None
+        return entry.index.nearest(query, round(count * max(1, size / 100_000) ** 0.7)) if entry.index else []
 
     def wait(self) -> None:
         """Until no index is being made."""

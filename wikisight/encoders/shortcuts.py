@@ -1,0 +1,66 @@
+"""Smaller and quicker stand-ins for parts of a model, put in before it is exported.
+
+SigLIP's towers end by reading one token, so their last steps can leave out the work on the others.
+"""
+
+from typing import Any
+
+import torch
+
+
+def take_shortcuts(model: Any) -> None:
+    """The vectors stay the same, up to rounding."""
+    embeddings = model.text_model.embeddings
+    embeddings.token_embedding = _RoundedWords(embeddings.token_embedding.weight.detach())
+    if model.config.model_type == "siglip":
+        layers, head = model.text_model.encoder.layers, model.vision_model.head
+        layers[-1] = _LastTokenOnly(layers[-1])
+        head.attention = _FixedQueryAttention(head.attention, head.probe)
+
+
+class _RoundedWords(torch.nn.Module):
+    """The word table, which is most of a text tower, in int8. Levelling its channels first halves the error."""
+
+    def __init__(self, table: Any) -> None:
+        super().__init__()
+        self.channel_scale = (table.norm(dim=0) / len(table) ** 0.5).clamp(min=1e-6)
+        levelled = table / self.channel_scale
+        self.word_scale = levelled.norm(torch.inf, dim=1, keepdim=True).clamp(min=1e-12) / 127
+        self.register_buffer("words", levelled.div_(self.word_scale).round_().to(torch.int8))
+
+    def forward(self, tokens: Any) -> Any:
+        return self.get_buffer("words")[tokens].float() * self.word_scale[tokens] * self.channel_scale
+
+
+class _LastTokenOnly(torch.nn.Module):
+    def __init__(self, layer: Any) -> None:
+        super().__init__()
+        self.layer = layer
+
+    def forward(self, tokens: Any, *_mask: Any, **_options: Any) -> Any:
+        attention, normed = self.layer.self_attn, self.layer.layer_norm1(tokens)
+        query, keys, values = (
+            each.unflatten(-1, (attention.num_heads, attention.head_dim)).transpose(1, 2)
+            for each in (attention.q_proj(normed[:, -1:]), attention.k_proj(normed), attention.v_proj(normed))
+        )
+        weights = (query @ keys.transpose(2, 3) * attention.scale).softmax(-1)
+        last = tokens[:, -1:] + attention.out_proj((weights @ values).transpose(1, 2).flatten(2))
+        return last + self.layer.mlp(self.layer.layer_norm2(last))
+
+
+class _FixedQueryAttention(torch.nn.Module):
+    """The keys' projection is folded into the query, and the values' comes after the averaging, not before."""
+
+    def __init__(self, attention: Any, probe: Any) -> None:
+        super().__init__()
+        heads, width = attention.num_heads, attention.head_dim
+        to_query, to_keys, to_values = attention.in_proj_weight.detach().unflatten(0, (3, heads, width))
+        query_bias, _, value_bias = attention.in_proj_bias.detach().unflatten(0, (3, heads, width))
+        query = (to_query @ probe.detach().flatten() + query_bias) / width**0.5
+        self.queries = torch.einsum("hw,hwd->hd", query, to_keys)
+        self.to_values, self.value_bias = to_values.transpose(1, 2).contiguous(), value_bias.flatten()
+        self.out_proj = attention.out_proj
+
+    def forward(self, _probe: Any, tokens: Any, _values: Any) -> tuple[Any]:
+        averages = (tokens @ self.queries.T).transpose(1, 2).softmax(-1) @ tokens
+        return (self.out_proj((averages[:, :, None] @ self.to_values).flatten(1)[:, None] + self.value_bias),)
