@@ -44,6 +44,33 @@ def test_each_runtime_is_int8_and_agrees_with_transformers(tiny, runtime):
     assert encoder.manifest.image.mean_cosine < 1
 
 
+@pytest.mark.parametrize("family", ["siglip", "clip"])
+def test_the_shortcuts_change_no_vector(family, tmp_path):
+    import torch
+
+    from wikisight.encoders.original import load_original
+    from wikisight.encoders.shortcuts import take_shortcuts
+
+    original = load_original(made.tiny_model(tmp_path, family), attention="eager")
+    pixels = torch.from_numpy(np.stack([original.framing(made.pixels(colour)) for colour in made.COLOURS]))
+    tokens = torch.tensor([each.ids for each in original.tokenizer.encode_batch(["a red wall", "blue"])])
+    with torch.no_grad():
+        before = torch.cat([original.image(pixels), original.text(tokens)])
+        take_shortcuts(original.model, "openvino")
+        after = torch.cat([original.image(pixels), original.text(tokens)])
+    assert not torch.equal(before, after)
+    assert torch.cosine_similarity(before, after).min() > 0.9999
+
+
+def test_the_polynomial_follows_gelu_far_beyond_its_range():
+    import torch
+
+    from wikisight.encoders.shortcuts import _PolynomialGelu
+
+    x, gelu = torch.linspace(-100, 100, 20001), torch.nn.GELU("tanh")
+    assert (_PolynomialGelu(gelu)(x) - gelu(x)).abs().max() < 0.001
+
+
 def test_a_tower_that_int8_damages_is_kept_exact(tiny, tmp_path, monkeypatch):
     monkeypatch.setenv("WIKISIGHT_CACHE", str(tmp_path))
     monkeypatch.setattr("wikisight.encoders.smoothquant._WEIGHT_RANGE", {"onnxruntime": 0.1})

@@ -33,7 +33,7 @@ def convert(source: Path, target: Path, runtime: str) -> None:
     with torch.no_grad():
         exact_photos = unit(original.image(torch.from_numpy(photos)).numpy())
         exact_texts = unit(original.text(torch.from_numpy(texts)).numpy())
-    take_shortcuts(original.model)
+    take_shortcuts(original.model, runtime)
     image = _convert_tower(original.image, photos, exact_photos, target / "image", runtime)
     text = _convert_tower(original.text, texts, exact_texts, target / "text", runtime)
     Manifest(exact_photos.shape[1], original.logit_scale, original.framing, image, text).write(target)

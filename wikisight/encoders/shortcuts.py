@@ -3,15 +3,21 @@
 SigLIP's towers end by reading one token, so their last steps can leave out the work on the others.
 """
 
+from functools import reduce
 from typing import Any
 
 import torch
 
 
-def take_shortcuts(model: Any) -> None:
-    """The vectors stay the same, up to rounding."""
+def take_shortcuts(model: Any, runtime: str) -> None:
+    """None changes a vector nearly as much as int8 does."""
     embeddings = model.text_model.embeddings
     embeddings.token_embedding = _RoundedWords(embeddings.token_embedding.weight.detach())
+    for tower in (model.text_model, model.vision_model):
+        # Only OpenVINO joins a chain of small operations into one pass.
+        if runtime == "openvino" and tower.config.hidden_act in ("gelu", "gelu_pytorch_tanh"):
+            for layer in tower.encoder.layers:
+                layer.mlp.activation_fn = _PolynomialGelu(layer.mlp.activation_fn)
     if model.config.model_type == "siglip":
         layers, head = model.text_model.encoder.layers, model.vision_model.head
         layers[-1] = _LastTokenOnly(layers[-1])
@@ -30,6 +36,25 @@ class _RoundedWords(torch.nn.Module):
 
     def forward(self, tokens: Any) -> Any:
         return self.get_buffer("words")[tokens].float() * self.word_scale[tokens] * self.channel_scale
+
+
+class _PolynomialGelu(torch.nn.Module):
+    """Within 0.001 of the real one, at a third of its cost. GELU(x) is x times a gate, which less a half is odd."""
+
+    _SHUT, _TERMS = 3.75, 6
+
+    def __init__(self, gelu: Any) -> None:
+        super().__init__()
+        x = torch.linspace(0.01, self._SHUT, 1000, dtype=torch.float64)[:, None]
+        gate, weights = gelu(x) / x, x.clone()
+        gate[-1], weights[-1] = 1, 1e5  # Any leak at the end would grow with x beyond it.
+        powers = x ** torch.arange(2 * self._TERMS - 1, 0, -2)
+        self.terms = torch.linalg.lstsq(powers * weights, (gate - 0.5) * weights, driver="gels").solution[:, 0].tolist()
+
+    def forward(self, x: Any) -> Any:
+        clamped = x.clamp(-self._SHUT, self._SHUT)
+        square = clamped * clamped
+        return x * (clamped * reduce(lambda total, term: total * square + term, self.terms) + 0.5)
 
 
 class _LastTokenOnly(torch.nn.Module):

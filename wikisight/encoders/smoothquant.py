@@ -19,7 +19,7 @@ from wikisight.encoders.base import Array
 
 # Without VNNI, a processor adds pairs of products in 16 bits, which saturate once a weight passes 64.
 _WEIGHT_RANGE = {"onnxruntime": 64, "openvino": 127}
-_TOKEN_STEP = np.float32(1 / 127)
+_TOKEN_STEP, _TOKEN_ZERO = np.float32(1 / 127), np.uint8(128)
 
 
 @dataclass(frozen=True)
@@ -100,21 +100,20 @@ class _Rewrite:
         peak = self._op("Max", self._op("ReduceMax", self._op("Abs", smoothed), np.array([-1])), np.float32(1e-12))
         # Every token now spans the same range, so the runtime sees the fixed scale that its fastest kernels need.
         levelled = self._op("Mul", smoothed, self._op("Div", np.float32(1), peak))
-        zero = np.int8(0) if self.runtime == "openvino" else np.uint8(128)
-        x8 = self._op("QuantizeLinear", levelled, _TOKEN_STEP, zero)
+        x8 = self._op("QuantizeLinear", levelled, _TOKEN_STEP, _TOKEN_ZERO)
         for layer, matrix in zip(group, matrices, strict=True):
             weights = matrix * smooth[:, None]
             scale = np.maximum(np.abs(weights).max(axis=0), 1e-12) / _WEIGHT_RANGE[self.runtime]
             w8 = np.rint(weights / scale).astype(np.int8)
             bias = numpy_helper.to_array(layer.bias) + (seen.mean / smooth) @ (weights - w8 * scale)
-            self._op("Add", self._op("Mul", self._product(x8, zero, w8, scale), peak), bias)
+            self._op("Add", self._op("Mul", self._product(x8, w8, scale), peak), bias)
             self.nodes[-1].output[0] = layer.shift.output[0]
 
-    def _product(self, x8: str, zero: np.generic, w8: Array, scale: Array) -> str:
+    def _product(self, x8: str, w8: Array, scale: Array) -> str:
         """In the form that the runtime multiplies as integers."""
         if self.runtime == "onnxruntime":
-            return self._op("MatMulIntegerToFloat", x8, w8, _TOKEN_STEP, scale, zero, domain="com.microsoft")
-        x = self._op("DequantizeLinear", x8, _TOKEN_STEP, zero)
+            return self._op("MatMulIntegerToFloat", x8, w8, _TOKEN_STEP, scale, _TOKEN_ZERO, domain="com.microsoft")
+        x = self._op("DequantizeLinear", x8, _TOKEN_STEP, _TOKEN_ZERO)
         return self._op("MatMul", x, self._op("DequantizeLinear", w8, scale, axis=1))
 
     def _op(self, kind: str, *inputs: str | Array | np.generic, domain: str = "", **attributes: int) -> str:
