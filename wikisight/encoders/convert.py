@@ -14,7 +14,7 @@ from wikisight.encoders.base import Array, unit
 from wikisight.encoders.manifest import Manifest, Tower
 from wikisight.encoders.original import load_original
 from wikisight.encoders.pictures import read_picture
-from wikisight.encoders.runtimes import load_tower
+from wikisight.encoders.runtimes import LoadedTower
 from wikisight.encoders.samples import sample_photos, sample_texts
 from wikisight.encoders.shortcuts import take_shortcuts
 from wikisight.encoders.smoothquant import quantize
@@ -42,9 +42,7 @@ def convert(source: Path, target: Path, runtime: str) -> None:
 def _convert_tower(module: Any, samples: Array, exact: Array, stem: Path, runtime: str) -> Tower:
     with tempfile.TemporaryDirectory(dir=stem.parent) as scratch, warnings.catch_warnings(action="ignore"):
         exported = Path(scratch) / "float32.onnx"
-        example = (torch.from_numpy(samples[:1]),)
-        # The tracing exporter takes seconds where the newer one takes minutes, and one fixed shape is all we need.
-        torch.onnx.export(module, example, str(exported), dynamo=False, opset_version=20, input_names=["input"])
+        _export(module, samples[:2], exported)
         # Half of the samples are kept from the rewrite, so that the check is not only of what it was fitted to.
         tower = _checked(_SAVERS[runtime](quantize(exported, list(samples[::2]), runtime), stem), samples, exact)
         if not (tower.mean_cosine >= LEAST_MEAN_COSINE and tower.worst_cosine >= LEAST_WORST_COSINE):
@@ -54,9 +52,14 @@ def _convert_tower(module: Any, samples: Array, exact: Array, stem: Path, runtim
     return tower
 
 
+def _export(module: Any, examples: Array, file: Path) -> None:
+    """The tracing exporter takes seconds where the newer one takes minutes."""
+    shape: dict[str, Any] = {"input_names": ["input"], "dynamic_axes": {"input": {0: "batch"}}}
+    torch.onnx.export(module, (torch.from_numpy(examples),), str(file), dynamo=False, opset_version=20, **shape)
+
+
 def _checked(file: Path, samples: Array, exact: Array) -> Tower:
-    run = load_tower(file, bulk=False)
-    cosines = (unit(np.stack([run(sample) for sample in samples])) * exact).sum(axis=1)
+    cosines = (unit(LoadedTower(file, batch=2)(list(samples))) * exact).sum(axis=1)
     return Tower(file.name, float(cosines.mean()), float(cosines.min()))
 
 
@@ -70,6 +73,7 @@ def _for_openvino(model: onnx.ModelProto, stem: Path) -> Path:
     import openvino
 
     converted = openvino.convert_model(io.BytesIO(model.SerializeToString()))
+    converted.reshape([1, *list(converted.input().partial_shape)[1:]])
     openvino.save_model(converted, stem.with_suffix(".xml"), compress_to_fp16=False)
     return stem.with_suffix(".xml")
 

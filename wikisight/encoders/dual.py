@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Literal
@@ -15,13 +14,14 @@ from wikisight.encoders.base import Array, unit
 from wikisight.encoders.everyday import Everyday, everyday_words
 from wikisight.encoders.hub import Snapshot, fetch
 from wikisight.encoders.manifest import Manifest
-from wikisight.encoders.runtimes import Run, best_runtime, load_tower
+from wikisight.encoders.runtimes import LoadedTower, best_runtime
 from wikisight.encoders.tokenizing import Tokenize, load_tokenizer
 from wikisight.files import build_once, cache_folder
-from wikisight.processes import cores
 from wikisight.progress import Progress
 
 _GPU_BATCH = 256
+# A few hundred tokens repay a pass over the weights. More only spill out of the processor's cache.
+_CPU_BATCH = {"image": 2, "text": 4}
 
 
 class DualEncoder:
@@ -30,7 +30,7 @@ class DualEncoder:
     def __init__(self, folder: Path, source: Callable[[], Path]) -> None:
         self._folder = folder
         self._source = source
-        self._towers: dict[tuple[str, bool], Run] = {}
+        self._towers: dict[tuple[str, int], LoadedTower] = {}
         self._gpu: gpu.HalfPrecisionTowers | None = None
         self._loading = threading.Lock()
         self.manifest = Manifest.read(folder)
@@ -57,22 +57,17 @@ class DualEncoder:
     def _tokenize(self) -> Tokenize:
         return load_tokenizer(self._folder)
 
-    @cached_property
-    def _threads(self) -> ThreadPoolExecutor:
-        return ThreadPoolExecutor(cores())
-
     def _run(self, tower: Literal["image", "text"], inputs: Sequence[Array]) -> Array:
-        """On the CPU every input runs alone, so its vector does not depend on its neighbours in the batch."""
-        if self._gpu and inputs:
+        if not inputs:
+            return np.empty((0, self.manifest.dimension), np.float32)
+        if self._gpu:
             batches = (inputs[start : start + _GPU_BATCH] for start in range(0, len(inputs), _GPU_BATCH))
             return unit(np.concatenate([self._gpu.run(tower, batch) for batch in batches]))
-        bulk = len(inputs) > 1
+        batch = _CPU_BATCH[tower] if len(inputs) > 1 else 1
         with self._loading:
-            if (tower, bulk) not in self._towers:
-                self._towers[tower, bulk] = load_tower(self._folder / getattr(self.manifest, tower).file, bulk=bulk)
-        run = self._towers[tower, bulk]
-        vectors = list(self._threads.map(run, inputs) if bulk else map(run, inputs))
-        return unit(np.reshape(vectors, (len(inputs), self.manifest.dimension)))
+            if (tower, batch) not in self._towers:
+                self._towers[tower, batch] = LoadedTower(self._folder / getattr(self.manifest, tower).file, batch)
+        return unit(self._towers[tower, batch](inputs))
 
 
 def fetch_dual(model: str, revision: str | None = None) -> Snapshot:

@@ -1,15 +1,19 @@
-"""Running a converted tower on the CPU, one input at a time."""
+"""Running a converted tower on the CPU."""
 
+import os
 import re
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
 
 from wikisight.encoders.base import Array
+from wikisight.files import locked
+from wikisight.processes import cores
 
-Run = Callable[[Array], Array]
+_Run = Callable[[Array], Array]
 
 
 def best_runtime() -> str:
@@ -18,42 +22,62 @@ def best_runtime() -> str:
     return "openvino" if cpuinfo.exists() and re.search(r"vnni\b", cpuinfo.read_text()) else "onnxruntime"
 
 
-def load_tower(file: Path, *, bulk: bool) -> Run:
-    """With `bulk`, each call keeps to one core and the caller brings the threads; without, one call uses them all."""
-    return (_openvino if file.suffix == ".xml" else _onnxruntime)(file, bulk)
+class LoadedTower:
+    """With a `batch` of 1, all cores work on one input. With more, each core takes that many at a time.
+
+    An input's vector does not depend on the others in its batch.
+    """
+
+    def __init__(self, file: Path, batch: int) -> None:
+        self._batch = batch
+        self._run = (_openvino if file.suffix == ".xml" else _onnxruntime)(file, batch)
+        self._map = ThreadPoolExecutor(cores()).map if batch > 1 else map
+
+    def __call__(self, inputs: Sequence[Array]) -> Array:
+        # The shape is fixed, so the last batch is filled up.
+        filled = [*inputs, *[inputs[-1]] * (-len(inputs) % self._batch)]
+        batches = (np.stack(filled[start : start + self._batch]) for start in range(0, len(filled), self._batch))
+        return np.concatenate(list(self._map(self._run, batches)))[: len(inputs)]
 
 
-def _onnxruntime(file: Path, bulk: bool) -> Run:
+def _onnxruntime(file: Path, batch: int) -> _Run:
     import onnxruntime
 
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1 if bulk else 0
+    options.add_free_dimension_override_by_name("batch", batch)
+    options.intra_op_num_threads = 1 if batch > 1 else 0
     options.log_severity_level = 3
     # Idle threads would otherwise spin on the cores that PostgreSQL needs for the ranking.
     options.add_session_config_entry("session.force_spinning_stop", "1")
     session = onnxruntime.InferenceSession(file, options, providers=["CPUExecutionProvider"])
-    return lambda one: np.asarray(session.run(None, {"input": one[None]})[0][0])
+    return lambda inputs: np.asarray(session.run(None, {"input": inputs})[0])
 
 
-def _openvino(file: Path, bulk: bool) -> Run:
+def _openvino(file: Path, batch: int) -> _Run:
     import openvino
 
-    settings = {
-        "PERFORMANCE_HINT": "THROUGHPUT" if bulk else "LATENCY",
-        # With pinning, two processes share the same first cores.
-        "ENABLE_CPU_PINNING": "NO",
-    }
-    compiled = openvino.Core().compile_model(file, "CPU", settings)
+    # With pinning, two processes share the same first cores.
+    core, settings = openvino.Core(), {"ENABLE_CPU_PINNING": "NO"}
+    settings["PERFORMANCE_HINT"] = "THROUGHPUT" if batch > 1 else "LATENCY"
+    if batch == 1 and os.access(file.parent, os.W_OK):
+        # Compiling would be half of a search from the shell. Two processes that fill the cache at once would clash,
+        # and its mode without the weights, OPTIMIZE_SIZE, garbles this model.
+        with locked(file.with_suffix(".lock")):
+            compiled = core.compile_model(file, "CPU", settings | {"CACHE_DIR": str(file.parent / "compiled")})
+    else:
+        model = core.read_model(file)
+        model.reshape([batch, *list(model.input().shape)[1:]])
+        compiled = core.compile_model(model, "CPU", settings)
     # The first use of `data` lets go of the GIL while it holds a C++ lock, so two threads that made it would deadlock.
     _ = compiled.create_infer_request().get_input_tensor().data
     local = threading.local()
 
-    def run(one: Array) -> Array:
+    def run(inputs: Array) -> Array:
         if not hasattr(local, "request"):
             local.request = compiled.create_infer_request()
         # A synchronous call would run on the calling thread, outside the streams that the hint set up.
-        local.request.start_async([one[None]])
+        local.request.start_async([inputs])
         local.request.wait()
-        return np.array(local.request.get_output_tensor().data[0])
+        return np.array(local.request.get_output_tensor().data)
 
     return run
