@@ -2,8 +2,9 @@ import pytest
 
 from wikisight.errors import WikisightError
 from wikisight.ingest.columns import DEFAULT_LABELS, Role, header_for, known_names, read_columns
-from wikisight.ingest.entries import EntryReader, Passage
+from wikisight.ingest.entries import EntryReader
 from wikisight.ingest.tables import read_table
+from wikisight.schema.collections import Passage
 
 
 @pytest.fixture

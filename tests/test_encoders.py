@@ -40,7 +40,7 @@ def test_each_runtime_is_int8_and_agrees_with_transformers(tiny, runtime):
     encoder = load_dual(str(tiny), fetch_dual(str(tiny)).revision, Progress(), runtime)
     images = [made.pixels(colour) for colour in made.COLOURS]
     assert cosines(tiny, encoder, images, ["A RED wall", "blue"]).min() > 0.995
-    texts = [f"a {colour} wall" for colour in made.COLOURS][:3] + ["red", "blue"]
+    texts = ["a red wall", "a blue wall", "green", "red", "blue"]
     assert np.allclose(encoder.encode_texts(texts), [encoder.encode_texts([text])[0] for text in texts], atol=1e-6)
     assert encoder.manifest.image.file.endswith(".xml") == (runtime == "openvino")
     assert encoder.manifest.image.mean_cosine < 1

@@ -23,7 +23,7 @@ _SAMPLE = 10_000
 
 def alias_prototypes(db: Database, progress: Progress, class_set: ClassSet, space: Space) -> Prototypes:
     """Half a class's own name and half the others that its article gives, scaled to give the model's logits."""
-    prototypes = Prototypes(class_set, f"names space={space.id} ")
+    prototypes = Prototypes.of(class_set, "names", space=space.id)
 
     def build(tx: Transaction) -> None:
         classes = [
@@ -43,7 +43,7 @@ def adapted_prototypes(
     db: Database, progress: Progress, named: Prototypes, space: Space, collection: Collection
 ) -> Prototypes:
     """Only photos that fit some class take part, or the rest would gather in a class and take it over."""
-    prototypes = Prototypes(named.class_set, f"auto space={space.id} collection={collection.id} ")
+    prototypes = Prototypes.of(named.class_set, "auto", space=space.id, collection=collection.id)
 
     def build(tx: Transaction) -> None:
         positions, text = named.matrix(tx)

@@ -60,6 +60,11 @@ KINDS = {
 }
 
 
+def made_from_pixels(name: str) -> str:
+    """The space itself, or the one whose vectors it is computed from."""
+    return name.removesuffix(joint.SUFFIX).removesuffix(words.TFIDF)
+
+
 def check_space_name(db: Database, name: str) -> Space | Kind:
     """The stored space of this name, or else the kind that can make it."""
     with db.transaction() as tx:

@@ -1,6 +1,6 @@
 """A class set's prototypes: one vector for each class and recipe, stored, and made again when their inputs change."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import pgvector
@@ -27,6 +27,10 @@ class Prototypes:
 
     class_set: ClassSet
     recipe: str
+
+    @classmethod
+    def of(cls, class_set: ClassSet, method: str, **ingredients: object) -> "Prototypes":
+        return cls(class_set, f"{method} {_spelled(ingredients)}")
 
     @property
     def topic(self) -> str:
@@ -56,9 +60,18 @@ class Prototypes:
         return tx.matrix(SQL.vectors, **self.scope)
 
 
+def forget_prototypes(tx: Transaction, **ingredient: int) -> None:
+    """Delete all that were made of one thing, such as `words=3`."""
+    tx.run(SQL.forget, ingredient=f" {_spelled(ingredient)}")
+
+
+def _spelled(ingredients: Mapping[str, object]) -> str:
+    return "".join(f"{role}={value} " for role, value in ingredients.items())
+
+
 def prompt_prototypes(db: Database, progress: Progress, class_set: ClassSet, space: Space) -> Prototypes:
     """The model's own reading of each class's name."""
-    prototypes = Prototypes(class_set, f"siglip space={space.id} ")
+    prototypes = Prototypes.of(class_set, "siglip", space=space.id)
 
     def build(tx: Transaction) -> None:
         names = [category.name for category in categories_of(tx, class_set)]
@@ -70,7 +83,7 @@ def prompt_prototypes(db: Database, progress: Progress, class_set: ClassSet, spa
 
 def name_prototypes(db: Database, progress: Progress, class_set: ClassSet, words: WordSet) -> Prototypes:
     """ConSE's: the word vectors of each class's name."""
-    prototypes = Prototypes(class_set, f"conse words={words.id} ")
+    prototypes = Prototypes.of(class_set, "conse", words=words.id)
 
     def build(tx: Transaction) -> None:
         _stage_names(tx, class_set)
@@ -82,7 +95,7 @@ def name_prototypes(db: Database, progress: Progress, class_set: ClassSet, words
 
 def keyword_prototypes(db: Database, progress: Progress, class_set: ClassSet, words: WordSet, m: int) -> Prototypes:
     """EESE's: the word vectors of each class's top `m` keywords. A class with no article falls back on its name."""
-    prototypes = Prototypes(class_set, f"eese words={words.id} m={m} ")
+    prototypes = Prototypes.of(class_set, "eese", words=words.id, m=m)
 
     def build(tx: Transaction) -> None:
         _stage_names(tx, class_set)

@@ -1,6 +1,11 @@
 -- name: clear
 DELETE FROM prototype USING category WHERE category.id = category_id AND class_set_id = %(set)s AND recipe = %(recipe)s;
 
+-- name: forget
+-- A recipe names what it was made of, as in "eese words=3 m=5 ", and so does the record of its freshness.
+WITH forgotten AS (DELETE FROM derived WHERE strpos(name, %(ingredient)s) > 0)
+DELETE FROM prototype WHERE strpos(recipe, %(ingredient)s) > 0;
+
 -- name: store
 INSERT INTO prototype (recipe, category_id, embedding, bias, words)
 SELECT %(recipe)s, category.id, embedding, bias, words

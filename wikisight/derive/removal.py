@@ -14,6 +14,7 @@ from psycopg import sql
 from wikisight.derive import words
 from wikisight.derive.class_sets import ClassSet, named_class_sets
 from wikisight.derive.hubness import outdate_views
+from wikisight.derive.prototypes import forget_prototypes
 from wikisight.derive.spaces import Space, all_spaces
 from wikisight.errors import WikisightError
 from wikisight.schema.catalogue import Table, all_tables, deleted_rows, demolishing
@@ -123,7 +124,7 @@ def _remove(tx: Transaction, what: Removal) -> list[Space]:
 def _remove_collection(tx: Transaction, collection: Collection) -> list[Space]:
     own = tx.column(SQL.own_spaces, collection=collection.id)
     tx.run(SQL.collection, collection=collection.id)
-    tx.run(SQL.prototypes, ingredient=f" collection={collection.id} ")
+    forget_prototypes(tx, collection=collection.id)
     tx.run(SQL.derived, topics=[collection.items_topic])
     return [space for space in all_spaces(tx) if space.id in own]
 
@@ -152,7 +153,7 @@ def _is_gone(raw_path: bytes) -> bool:
 
 def _remove_words(tx: Transaction, word_set: words.WordSet) -> None:
     tx.run(SQL.word_set, set=word_set.id)
-    tx.run(SQL.prototypes, ingredient=f" words={word_set.id} ")
+    forget_prototypes(tx, words=word_set.id)
 
 
 def _remove_articles(tx: Transaction, titles: Sequence[str]) -> None:
@@ -176,8 +177,8 @@ def _empty_space(tx: Transaction, space: Space) -> None:
         if word_set.tower_space == space.name:
             _remove_words(tx, word_set)
     tx.run(SQL.space, space=space.id)
-    for role in ("space", "cnn"):
-        tx.run(SQL.prototypes, ingredient=f" {role}={space.id} ")
+    forget_prototypes(tx, space=space.id)
+    forget_prototypes(tx, cnn=space.id)
     tx.run(SQL.derived, topics=[space.topic])
 
 

@@ -39,11 +39,6 @@ DELETE FROM word_set WHERE id = %(set)s;
 -- name: space
 DELETE FROM space WHERE id = %(space)s;
 
--- name: prototypes
--- A recipe names what it was made of, as in "eese words=3 m=5 ", and so does the record of its freshness.
-WITH forgotten AS (DELETE FROM derived WHERE strpos(name, %(ingredient)s) > 0)
-DELETE FROM prototype WHERE strpos(recipe, %(ingredient)s) > 0;
-
 -- name: derived
 DELETE FROM derived WHERE topics && %(topics)s::text[];
 

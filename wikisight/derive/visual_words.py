@@ -26,14 +26,14 @@ from wikisight.schema.database import Database
 from wikisight.schema.queries import Queries
 
 SQL = Queries(__file__)
-_TFIDF = "-tfidf"
-NAMES = tuple(detector + weighting for detector in DETECTORS for weighting in ("", _TFIDF))
+TFIDF = "-tfidf"
+NAMES = tuple(detector + weighting for detector in DETECTORS for weighting in ("", TFIDF))
 
 
 def define(db: Database, progress: Progress, name: str, collection: Collection | None) -> Definition:
-    detector = name.removesuffix(_TFIDF)
+    detector = name.removesuffix(TFIDF)
     with db.transaction() as tx:
-        twin = find_space(tx, detector) or find_space(tx, detector + _TFIDF)
+        twin = find_space(tx, detector) or find_space(tx, detector + TFIDF)
     if twin is None:
         if collection is None:
             raise WikisightError(f"No picture is in the space {name} yet. Ingest some with --space {name}.")
@@ -42,7 +42,7 @@ def define(db: Database, progress: Progress, name: str, collection: Collection |
 
 
 def encoder(db: Database, progress: Progress, space: Space) -> WordEncoder:
-    return WordEncoder(str(space.model), Codebook.from_bytes(space.codebook or b""), space.name.endswith(_TFIDF))
+    return WordEncoder(str(space.model), Codebook.from_bytes(space.codebook or b""), space.name.endswith(TFIDF))
 
 
 def fill(db: Database, progress: Progress, space: Space, collection: Collection) -> None:

@@ -19,6 +19,7 @@ from wikisight.encoders.tokenizing import Tokenize, load_tokenizer
 from wikisight.files import build_once, cache_folder
 from wikisight.progress import Progress
 
+_CONVERSION = 2  # Count it up when a change to the conversion makes the cached results unfit.
 _GPU_BATCH = 256
 # A few hundred tokens repay a pass over the weights. More only spill out of the processor's cache.
 _CPU_BATCH = {"image": 2, "text": 4}
@@ -87,7 +88,7 @@ def load_dual(model: str, revision: str, progress: Progress, runtime: str | None
             convert(folder, draft, runtime)
             np.save(draft / "everyday.npy", DualEncoder(draft, source).encode_texts(everyday_words()))
 
-    name = f"{quote(Path(model).name, safe='')}-{revision}-{runtime}"
+    name = f"{quote(Path(model).name, safe='')}-{revision}-v{_CONVERSION}-{runtime}"
     return DualEncoder(build_once(cache_folder() / "models" / name, build), source)
 
 

@@ -1,8 +1,8 @@
 """Rewrite an ONNX transformer's linear layers to int8, with a scale for each token.
 
 A runtime's own quantisation has one scale for a whole tensor, which a few huge activations ruin, or one for every few
-channels, which is slower. Here each input channel is first balanced against its weights (SmoothQuant, Xiao et al. 2023),
-and each token is scaled alone.
+channels, which is slower. Here each input channel is first balanced against its weights (SmoothQuant, Xiao et al.
+2023), and each token is scaled alone.
 """
 
 from collections import defaultdict

@@ -10,7 +10,7 @@ from pathlib import Path
 from time import sleep
 
 from wikisight.derive.features import enqueue, waiting
-from wikisight.derive.kinds import KINDS, open_space, work_off
+from wikisight.derive.kinds import KINDS, made_from_pixels, open_space, work_off
 from wikisight.errors import WikisightError
 from wikisight.progress import Progress
 from wikisight.schema.collections import Collection
@@ -24,8 +24,7 @@ class Cluster:
 
     def fill(self, db: Database, progress: Progress, space_name: str, collection: Collection) -> None:
         """Queue the collection's images for a space, and have the cluster work them off."""
-        # These two are computed from another space's vectors, without the pictures.
-        space = open_space(db, progress, space_name.removesuffix("+text").removesuffix("-tfidf"), collection)
+        space = open_space(db, progress, made_from_pixels(space_name), collection)
         if space.kind in KINDS and enqueue(db, space, collection):
             self.work(db, progress)
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from wikisight.ingest.columns import ANSWERS, DEFAULT_LABELS, UNKNOWN, Column, Role
 from wikisight.ingest.tables import Row, Table
+from wikisight.schema.collections import Passage
 
 MISSING_TEXT = "?"
 """WIKImage's mark for no caption."""
@@ -27,15 +28,6 @@ def can_be_listed(names: Sequence[str]) -> bool:
         for name in names
     )
     return plain and len({name.casefold() for name in names}) == len(names)
-
-
-@dataclass(frozen=True)
-class Passage:
-    """One use of an image in a text. Any part may be missing, but not all."""
-
-    caption: str | None
-    paragraph: str | None
-    article: str | None
 
 
 @dataclass(frozen=True)

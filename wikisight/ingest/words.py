@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from wikisight.derive.prototypes import forget_prototypes
 from wikisight.derive.tokens import tokenize
 from wikisight.derive.words import TOWER, WordSet, store_words
 from wikisight.errors import WikisightError
@@ -162,7 +163,8 @@ def _store(db: Database, progress: Progress, name: str, origin: str, vectors: An
         raise WikisightError(f"There are no plain words in {origin}. Give vectors of single words.")
     with progress.task("Storing word vectors"), db.transaction() as tx:
         tx.lock(f"words {name}")
-        tx.run(SQL.drop_set, name=name)
+        if replaced := tx.value(SQL.drop_set, name=name):
+            forget_prototypes(tx, words=replaced)
         word_set = tx.rows(WordSet, SQL.add_set, name=name, origin=origin, dimension=vectors.vector_size)[0]
         store_words(tx, word_set, ((word, vectors.vectors[rows[word]]) for word in sorted(rows)))
         tx.run("ANALYZE word_vector")

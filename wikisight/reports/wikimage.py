@@ -4,13 +4,13 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from statistics import fmean
 
+from wikisight.derive.visual_words import TFIDF
 from wikisight.reports.blocks import Block, Figure, Gallery, Heading, Note, Page, Picture, Table
 from wikisight.reports.charts import Bar, bars, shares
 from wikisight.reports.hubness import ClassHubness, HubnessDetails
 from wikisight.reports.knn import KnnResults, KnnScore
 from wikisight.search.hubs import Hub
 
-_TFIDF = "-tfidf"
 _SPREAD = (
     *("space", "skewness", "hubs", "orphans", "robin_hood", "gini", "atkinson"),
     *("hub_occurrence", "anti_hub_occurrence", "groupie_ratio"),
@@ -157,7 +157,7 @@ def _headers(*names: str) -> dict[str, str]:
 
 
 def _by_weighting(space: str, value: float | None) -> Bar:
-    return Bar(space.removesuffix(_TFIDF), value, "TF-IDF" if space.endswith(_TFIDF) else "plain")
+    return Bar(space.removesuffix(TFIDF), value, "TF-IDF" if space.endswith(TFIDF) else "plain")
 
 
 def _means(values: Iterable[tuple[str, float | None]]) -> dict[str, float]:

@@ -26,6 +26,15 @@ class Collection:
         return f"labels:{self.id}"
 
 
+@dataclass(frozen=True)
+class Passage:
+    """One use of an image in a text. Any part may be missing, but not all."""
+
+    caption: str | None
+    paragraph: str | None
+    article: str | None
+
+
 def all_collections(tx: Transaction) -> list[Collection]:
     return tx.rows(Collection, "SELECT * FROM collection ORDER BY name")
 

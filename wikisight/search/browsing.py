@@ -8,7 +8,7 @@ from pathlib import Path
 
 from wikisight.derive.spaces import DEFAULT_SPACE
 from wikisight.errors import WikisightError
-from wikisight.schema.collections import Collection, existing_path
+from wikisight.schema.collections import Collection, Passage, existing_path
 from wikisight.schema.queries import Queries
 from wikisight.schema.transaction import Transaction
 from wikisight.search.hubs import Member
@@ -26,13 +26,6 @@ class CollectionSummary:
 @dataclass(frozen=True)
 class Card(Member):
     caption: str | None
-
-
-@dataclass(frozen=True)
-class Passage:
-    text: str | None
-    paragraph: str | None
-    article: str | None
 
 
 @dataclass(frozen=True)

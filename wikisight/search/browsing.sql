@@ -50,7 +50,7 @@ ORDER BY place;
 SELECT collection, raw_paths(item_id), width, height, taken_at, fields FROM items WHERE item_id = %(item)s;
 
 -- name: passages
-SELECT text, paragraph, article FROM caption WHERE item_id = %(item)s ORDER BY position, id;
+SELECT text AS caption, paragraph, article FROM caption WHERE item_id = %(item)s ORDER BY position, id;
 
 -- name: known_labels
 SELECT name, present, source FROM labels WHERE item_id = %(item)s ORDER BY name;

@@ -53,7 +53,7 @@ class Shortlists:
         self._closing = threading.Event()
 
     def nearest(self, tx: Transaction, space: Space, query: Array, count: int) -> list[int]:
-        """The ids of at least `count` near vectors that items have, or none while there is no index of them as they now are.
+        """The ids of at least `count` near vectors of items, or none while there is no index of them as they now are.
 
         One is made, in the background, once a second query has found them unchanged. So a command that asks once makes
         none, and neither does a page during an ingest.
