@@ -71,6 +71,19 @@ def test_describe_ranks_articles_with_their_leads_and_keywords(library, photos, 
     assert np.all(np.diff([row.score for row in rows[:2]]) <= 0)
 
 
+def test_describe_prefers_the_better_known_of_two_titles_that_look_alike(library, photos, tmp_path):
+    """The small model reads both second words as unknown, so only the other articles tell the two apart."""
+    alike = {"Red aardvark": "Red.", "Red zebra": "Red.", "1999": "A title without words."}
+    add_articles(library, tmp_path, alike | {f"Blue {n}": "A red zebra." for n in range(9)})
+
+    def scores():
+        return {row.title: row.score for row in library.describe(photos / "red" / "0.png", k=20)}
+
+    assert scores()["Red zebra"] > scores()["Red aardvark"]
+    add_articles(library, tmp_path, {f"Blue {n}": "A red aardvark." for n in range(9)})
+    assert scores()["Red zebra"] < scores()["Red aardvark"]
+
+
 def test_describe_embeds_a_few_articles_and_refresh_the_rest(library, photos, tmp_path, notes, monkeypatch):
     monkeypatch.setattr("wikisight.search.describe.EMBEDDED_ON_THE_SPOT", 1)
     add_articles(library, tmp_path, dict.fromkeys(made.COLOURS, "A colour."))

@@ -8,8 +8,10 @@ from psycopg import sql
 
 from wikisight.derive.biases import ensure_biases
 from wikisight.derive.keywords import ensure_frequencies
+from wikisight.derive.models import dual_encoder
 from wikisight.derive.spaces import DEFAULT_SPACE, require_text
 from wikisight.derive.texts import TextKind, embed_phrases, embed_texts
+from wikisight.derive.tokens import tokenize
 from wikisight.encoders.pictures import Source
 from wikisight.errors import WikisightError
 from wikisight.progress import Progress
@@ -24,6 +26,8 @@ _SPARE_CANDIDATES = 200
 # This many more than were asked for are judged by their leads too, which are embedded when first needed.
 _SHORTLIST = 10
 _LEAD_SHARE = 0.4
+# In the model's logits, for each factor of e by which a title is better known.
+_FAME_LOGITS = 0.2
 _AMONG: dict[str | None, list[TextKind]] = {
     None: ["article", "caption"],
     "articles": ["article"],
@@ -69,8 +73,10 @@ def describe(
     with db.transaction() as tx:
         query = SQL.shortlist.format(photos=photos.query, nearest=nearest)
         shortlist = tx.run(query, **scope, candidates=k + _SPARE_CANDIDATES, shortlist=k + _SHORTLIST).fetchall()
-    embed_phrases(db, progress, space, [lead for *_, lead in shortlist if lead])
+    embed_phrases(db, progress, space, [lead for *_, lead, _ in shortlist if lead])
+    weights = {"lead_share": _LEAD_SHARE, "fame": _FAME_LOGITS / dual_encoder(space, progress).manifest.logit_scale}
     with db.transaction() as tx:
-        tx.stage("shortlist", "photo int8, kind text, id int8, score float8, lead text", shortlist)
-        rows = tx.run(space.format(SQL.describe, photos=photos.query), **scope, lead_share=_LEAD_SHARE)
+        staged = ((*row, sorted(set(tokenize(title or "")))) for *row, title in shortlist)
+        tx.stage("shortlist", "photo int8, kind text, id int8, score float8, lead text, words text[]", staged)
+        rows = tx.run(space.format(SQL.describe, photos=photos.query), **scope, **weights)
         return [Description(path_of(pictures[at]), *row) for at, *row in rows]
