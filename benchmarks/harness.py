@@ -70,7 +70,7 @@ def _cpuinfo() -> str:
 
 
 def dtypes() -> list[str]:
-    """Those worth giving a baseline. Without instructions for it, bfloat16 is many times slower than float32."""
+    """Those worth giving a baseline, the fastest last. Without instructions for it, bfloat16 is very slow."""
     return ["float32", "bfloat16"] if "bf16" in _cpuinfo() else ["float32"]
 
 

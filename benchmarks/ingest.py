@@ -52,12 +52,19 @@ def main() -> None:
             shutil.rmtree(library, ignore_errors=True)
             return run(wikisight(library, "ingest", "images", photos), memory=True)
 
-        contenders = {"wikisight ingest images": ours}
-        for dtype in dtypes():
-            loop = [sys.executable, Path(__file__).with_name("transformers_loop.py"), photos, dtype, folder / dtype]
-            contenders[f"transformers, {dtype}, batches of 32"] = partial(run, loop, memory=True)
+        def loop(dtype: str) -> Measured:
+            script = Path(__file__).with_name("transformers_loop.py")
+            return run([sys.executable, script, photos, dtype, folder / dtype], memory=True)
+
+        *slower, fastest = dtypes()
+        contenders = {
+            "wikisight ingest images": ours,
+            f"transformers, {fastest}, batches of 32": partial(loop, fastest),
+        }
         for name, seconds in compare(f"Ingest of {len(chosen):,} photos", contenders, arguments.rounds).items():
             print(f"  {name:<46}{len(chosen) / seconds:10.2f} images/s")
+        for dtype in slower:
+            print(f"  {f'transformers, {dtype}, once':<46}{loop(dtype).seconds:10.3f} s")
         print_fidelity(library, folder / "float32.npz")
 
 
