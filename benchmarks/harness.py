@@ -61,7 +61,7 @@ def compare(
     for name, seconds in medians.items():
         peak = max(each.peak_megabytes for each in results[name])
         memory = f"  peak {peak:,.0f} MB" if peak else ""
-        print(f"  {name:<46}{seconds:10.3f} s{seconds / next(iter(medians.values())):8.2f}×{memory}", flush=True)
+        print(f"  {name:<46}{seconds:10.4f} s{seconds / next(iter(medians.values())):8.2f}×{memory}", flush=True)
     return medians
 
 

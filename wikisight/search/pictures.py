@@ -128,7 +128,11 @@ def _ranked(
         shortlist = scope.shortlists.nearest(tx, space, query, enough * (5 if filters else 2))
         if shortlist and filters:
             shortlist = tx.column(space.format(SQL.wanted_among, wanted=wanted), **parameters, shortlist=shortlist)
-        among = space.format(SQL.shortlisted if len(shortlist) >= enough else SQL.of_wanted_items, wanted=wanted)
+        among = space.format(SQL.of_wanted_items, wanted=wanted)
+        if len(shortlist) >= enough:
+            among = space.format(SQL.shortlisted)
+            if not filters:
+                tx.run(SQL.plan_once)
         return tx.rows(_Row, space.format(SQL.search, wanted=wanted, among=among), **parameters, shortlist=shortlist)
 
 

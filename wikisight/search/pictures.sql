@@ -19,10 +19,15 @@ v.id = ANY (%(shortlist)b::bigint[])
 -- name: of_wanted_items
 EXISTS (SELECT FROM item WHERE item.{key} = v.id AND {wanted})
 
+-- name: plan_once
+-- Planning would be half of the work on a shortlist, and only a filter's value could change the plan for the better.
+SET LOCAL plan_cache_mode = force_generic_plan;
+
 -- name: search
+-- In a subquery, the query's vector is converted once, and not for each row.
 WITH near AS MATERIALIZED (
     SELECT v.id FROM {vectors} AS v WHERE embedding IS NOT NULL AND {among}
-    ORDER BY embedding {distance} %(query)s::{type} FETCH FIRST (%(candidates)s) ROWS WITH TIES
+    ORDER BY embedding {distance} (SELECT %(query)s::{type}) FETCH FIRST (%(candidates)s) ROWS WITH TIES
 ), matched AS MATERIALIZED (
     SELECT match.* FROM text_match(%(text)s) AS match JOIN item ON item.id = item_id WHERE {wanted}
     ORDER BY evidence DESC, item.position LIMIT %(k)s::bigint + 2000
@@ -37,7 +42,7 @@ WITH near AS MATERIALIZED (
     JOIN item USING (id)
     JOIN collection ON collection.id = collection_id
     JOIN {vectors} AS v ON v.id = item.{key} AND embedding IS NOT NULL
-    CROSS JOIN LATERAL (SELECT {score_offset} - (embedding {distance} %(query)s::{type}) AS similarity) AS bare
+    CROSS JOIN LATERAL (SELECT {score_offset} - (embedding {distance} (SELECT %(query)s::{type})) AS similarity) AS bare
     LEFT JOIN bias ON (bias.space_id, bias.target, bias.id) = (%(corrected_space)s::bigint, 'item', item.id)
     LEFT JOIN matched ON matched.item_id = item.id
     ORDER BY v.id, score DESC, collection.id DESC
