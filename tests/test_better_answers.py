@@ -125,6 +125,21 @@ class TestInALibrary:
         hits = library.search("a wall", k=12, match_text=False)
         assert {hit.path.parent.name for hit in sorted(hits, key=lambda hit: hit.score - hit.similarity)[:3]} == {"red"}
 
+    def test_a_caption_that_is_nearer_to_every_picture_changes_no_bias(self):
+        random = np.random.default_rng(0)
+        pictures, captions = (random.normal(0, 0.1, (count, 8)).astype(np.float32) for count in (30, 60))
+        pictures[:, 0] = 1
+        targets = biases.Vectors(np.arange(30), np.arange(30), pictures)
+
+        def computed():
+            queries = biases.Vectors(np.arange(60), np.arange(100, 160), captions)
+            return [value for _, value in biases._Bank(queries, targets, biases.CORRECTIONS["item"]).biases(targets)]
+
+        before = computed()
+        captions[:5, 0] += 0.5
+        assert np.ptp(before) > 0.01
+        assert computed() == pytest.approx(before, abs=1e-6)
+
     def test_retrieval_is_measured_in_halves(self, library, photos):
         # Each half of the photos then holds one of each colour.
         rows = [f"{colour}/{number}.png,a {colour} wall" for colour in COLOURS for number in (0, 1)]

@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 from tests import made
-from wikisight import Progress, WikisightError
+from wikisight import Library, Progress, WikisightError
 from wikisight.derive.approximate import approximate_lists
 from wikisight.derive.points import Points
 from wikisight.encoders import gpu
@@ -51,6 +51,33 @@ def test_a_large_space_is_indexed_and_keeps_its_answers_under_filters(library, t
     made.pixels("red").rotate(45).save(new := tmp_path / "many" / "new.png")
     library.ingest_images(tmp_path / "many")
     assert library.search(image=new, k=1)[0].path == new
+
+
+def test_repeated_searches_follow_every_change_on_the_embedded_server(tiny, tmp_path, monkeypatch):
+    """Only there are statements prepared. A picture that was painted over keeps its vector, but is no item's."""
+    monkeypatch.setattr(shortlists, "INDEXED_FROM", 500)
+    folder = many_pictures(tmp_path / "many", 600)
+    with Library(tmp_path / "library") as library:
+
+        def steady_answer():
+            answers = []
+            for _ in range(8):
+                answers.append([hit.path for hit in library.search("red", k=5)])
+                library._shortlists.wait()
+            assert answers == answers[:1] * 8
+            assert len(answers[0]) == 5
+            return answers[0]
+
+        library.ingest_images(folder)
+        before = steady_answer()
+        assert library.sql("SELECT FROM pg_prepared_statements WHERE statement LIKE '%WITH near%'").rows
+        library.backup(tmp_path / "backup.zip")
+        for number, path in enumerate(sorted((folder / "red").iterdir())):
+            made.picture(path, "blue", seed=1000 + number, size=(8, 8))
+        library.ingest_images(folder)
+        assert not set(steady_answer()) & set(before)
+        library.restore(tmp_path / "backup.zip", overwrite=True)
+        assert steady_answer() == before
 
 
 @pytest.mark.parametrize("metric", ["cosine", "l1"])

@@ -5,7 +5,9 @@ neighbours in a bank of likely queries: the collection's captions for a picture,
 """
 
 import hashlib
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from psycopg import sql
@@ -32,16 +34,20 @@ class Correction:
 
     A neighbour counts by its rank to the power of `-decay`. The nearest few tell most about recall, and the many beyond
     about skewness. But an article's nearest few are the photos of its subject, which must not count against it.
+
+    If `levelled`, each query's cosines count from its own nearness to the targets, as in CSLS. A caption that suits
+    every picture then tells no more than one that suits few.
     """
 
     targets: str
     bank: str
     strength: float
     decay: float
+    levelled: bool = False
 
 
 CORRECTIONS = {
-    "item": Correction("items", "captions", strength=0.5, decay=1),
+    "item": Correction("items", "captions", strength=0.5, decay=1, levelled=True),
     "caption": Correction("captions", "items", strength=0.5, decay=1),
     "article": Correction("articles", "items", strength=0.25, decay=0),
 }
@@ -54,16 +60,34 @@ class Vectors:
     matrix: Array
 
 
-def hubness(targets: Vectors, bank: Vectors, correction: Correction) -> Array:
+class _Bank:
+    """The `yardstick` is a sample of the targets."""
+
+    def __init__(self, queries: Vectors, yardstick: Vectors, correction: Correction) -> None:
+        self._queries, self._correction = queries, correction
+        self._levels = self._nearness(_cosines(queries, yardstick)) if correction.levelled else 0
+        # With a mean of zero, a corrected collection can be ranked beside one that has no captions.
+        self._mean = self._hubness(yardstick).mean()
+
+    def biases(self, targets: Vectors) -> Iterator[tuple[int, float]]:
+        biases = self._correction.strength * (self._hubness(targets) - self._mean)
+        return zip(targets.ids.tolist(), biases.tolist(), strict=True)
+
+    def _hubness(self, targets: Vectors) -> Array:
+        return self._nearness(_cosines(targets, self._queries) - self._levels)
+
+    def _nearness(self, cosines: Array) -> Array:
+        count = min(_NEIGHBOURS, max(1, cosines.shape[1] // 2))
+        nearest = np.sort(np.partition(cosines, -count, axis=1)[:, -count:])
+        weights = np.arange(count, 0, -1, dtype=np.float32) ** -self._correction.decay
+        return np.asarray(nearest @ (weights / weights.sum()))
+
+
+def _cosines(rows: Vectors, columns: Vectors) -> Array:
     """A picture and its own captions are left out of each other's banks: they are close for a good reason."""
-    if len(bank.ids) < LEAST_BANK:
-        return np.zeros(len(targets.ids), np.float32)
-    cosines = targets.matrix @ bank.matrix.T
-    cosines[targets.items[:, None] == bank.items] = -1
-    count = min(_NEIGHBOURS, len(bank.ids) // 2)
-    nearest = np.sort(np.partition(cosines, -count, axis=1)[:, -count:])
-    weights = np.arange(count, 0, -1.0) ** -correction.decay
-    return np.asarray(correction.strength * nearest @ (weights / weights.sum()))
+    cosines: Array = rows.matrix @ columns.matrix.T
+    cosines[rows.items[:, None] == columns.items] = -1
+    return cosines
 
 
 def ensure_biases(db: Database, space: Space, target: str) -> bool:
@@ -88,7 +112,17 @@ def ensure_biases(db: Database, space: Space, target: str) -> bool:
         return bool(tx.value(SQL.any_stored, space=space.id, target=target))
 
 
-def load(tx: Transaction, space: Space, source: str, ids: list[int]) -> Vectors:
+def compute_biases(
+    tx: Transaction, space: Space, correction: Correction, queries: list[int], targets: list[int], wanted: list[int]
+) -> list[tuple[int, float]]:
+    """The id and bias of those `wanted` among all the `targets`, with these `queries` as the bank."""
+    load_targets = partial(_load, tx, space, correction.targets)
+    bank = _Bank(_load(tx, space, correction.bank, queries), load_targets(_yardstick(targets)), correction)
+    blocks = (load_targets(wanted[start : start + _BLOCK]) for start in range(0, len(wanted), _BLOCK))
+    return [each for block in blocks for each in bank.biases(block)]
+
+
+def _load(tx: Transaction, space: Space, source: str, ids: list[int]) -> Vectors:
     query = sql.SQL("SELECT {} FROM ({}) AS s WHERE id = ANY (%(ids)s::bigint[]) ORDER BY id")
     rows = space.format(getattr(SQL, source))
     keys, matrix = tx.matrix(query.format(sql.SQL("id, embedding"), rows), ids=ids, collection=None)
@@ -96,33 +130,30 @@ def load(tx: Transaction, space: Space, source: str, ids: list[int]) -> Vectors:
     return Vectors(keys, np.array(items), matrix)
 
 
-def ids_of(tx: Transaction, space: Space, source: str, collection: Collection | None) -> list[int]:
+def _ids_of(tx: Transaction, space: Space, source: str, collection: Collection | None) -> list[int]:
     query = sql.SQL("SELECT id FROM ({}) AS s ORDER BY id").format(space.format(getattr(SQL, source)))
     return tx.column(query, collection=collection and collection.id)
 
 
 def _update(tx: Transaction, space: Space, target: str, collection: Collection | None) -> None:
     correction, scope = CORRECTIONS[target], {"space": space.id, "target": target}
-    bank_ids = steady_sample(ids_of(tx, space, correction.bank, collection))
+    bank_ids = steady_sample(_ids_of(tx, space, correction.bank, collection))
     if len(bank_ids) < LEAST_BANK and not tx.value(SQL.any_stored, **scope):
         return
-    ids = ids_of(tx, space, correction.targets, collection)
+    ids = _ids_of(tx, space, correction.targets, collection)
     if len(bank_ids) < LEAST_BANK or not ids:
         tx.run(SQL.drop_outdated, **scope, ids=ids, basis=None)
         return
-    yardstick = steady_sample(ids)[:_BLOCK]
-    basis = int.from_bytes(hashlib.sha256(repr((bank_ids, yardstick, correction)).encode()).digest()[:7])
+    basis = int.from_bytes(hashlib.sha256(repr((bank_ids, _yardstick(ids), correction)).encode()).digest()[:7])
     tx.run(SQL.drop_outdated, **scope, ids=ids, basis=basis)
-    if not (missing := tx.column(SQL.missing, **scope, ids=ids)):
-        return
-    bank = load(tx, space, correction.bank, bank_ids)
-    # With a mean of zero, a corrected collection can be ranked beside one that has no captions.
-    mean = hubness(load(tx, space, correction.targets, yardstick), bank, correction).mean()
-    for start in range(0, len(missing), _BLOCK):
-        block = load(tx, space, correction.targets, missing[start : start + _BLOCK])
-        biases = zip(block.ids.tolist(), (hubness(block, bank, correction) - mean).tolist(), strict=True)
+    if missing := tx.column(SQL.missing, **scope, ids=ids):
+        biases = compute_biases(tx, space, correction, bank_ids, ids, missing)
         rows = ((space.id, target, key, value, basis) for key, value in biases)
         tx.copy("bias", "space_id int8, target text, id int8, value float4, basis int8", rows)
+
+
+def _yardstick(ids: list[int]) -> list[int]:
+    return steady_sample(ids)[:_BLOCK]
 
 
 def steady_sample(ids: list[int]) -> list[int]:

@@ -67,7 +67,8 @@ class DualEncoder:
         batch = _CPU_BATCH[tower] if len(inputs) > 1 else 1
         with self._loading:
             if (tower, batch) not in self._towers:
-                self._towers[tower, batch] = LoadedTower(self._folder / getattr(self.manifest, tower).file, batch)
+                file = self._folder / getattr(self.manifest, tower).file
+                self._towers[tower, batch] = LoadedTower(file, batch, keep=tower == "image" or batch == 1)
         return unit(self._towers[tower, batch](inputs))
 
 

@@ -25,12 +25,13 @@ def best_runtime() -> str:
 class LoadedTower:
     """With a `batch` of 1, all cores work on one input. With more, each core takes that many at a time.
 
-    An input's vector does not depend on the others in its batch.
+    An input's vector does not depend on the others in its batch. To `keep` what OpenVINO compiles saves later
+    commands half a second or more, and takes as much disk as the tower.
     """
 
-    def __init__(self, file: Path, batch: int) -> None:
+    def __init__(self, file: Path, batch: int, *, keep: bool = False) -> None:
         self._batch = batch
-        self._run = (_openvino if file.suffix == ".xml" else _onnxruntime)(file, batch)
+        self._run = _openvino(file, batch, keep) if file.suffix == ".xml" else _onnxruntime(file, batch)
         self._map = ThreadPoolExecutor(cores()).map if batch > 1 else map
 
     def __call__(self, inputs: Sequence[Array]) -> Array:
@@ -53,20 +54,21 @@ def _onnxruntime(file: Path, batch: int) -> _Run:
     return lambda inputs: np.asarray(session.run(None, {"input": inputs})[0])
 
 
-def _openvino(file: Path, batch: int) -> _Run:
+def _openvino(file: Path, batch: int, keep: bool) -> _Run:
     import openvino
 
-    # With pinning, two processes share the same first cores.
-    core, settings = openvino.Core(), {"ENABLE_CPU_PINNING": "NO"}
-    settings["PERFORMANCE_HINT"] = "THROUGHPUT" if batch > 1 else "LATENCY"
-    if batch == 1 and os.access(file.parent, os.W_OK):
-        # Compiling would be half of a search from the shell. Two processes that fill the cache at once would clash,
-        # and its mode without the weights, OPTIMIZE_SIZE, garbles this model.
-        with locked(file.with_suffix(".lock")):
-            compiled = core.compile_model(file, "CPU", settings | {"CACHE_DIR": str(file.parent / "compiled")})
-    else:
+    core = openvino.Core()
+    model: Path | openvino.Model = file  # It is saved for a batch of 1, and the cache knows a path sooner than a model.
+    if batch > 1:
         model = core.read_model(file)
         model.reshape([batch, *list(model.input().shape)[1:]])
+    # With pinning, two processes share the same first cores.
+    settings = {"PERFORMANCE_HINT": "THROUGHPUT" if batch > 1 else "LATENCY", "ENABLE_CPU_PINNING": "NO"}
+    if keep and os.access(file.parent, os.W_OK):
+        # Two processes that fill the cache at once would clash. Its smaller mode, OPTIMIZE_SIZE, garbles this model.
+        with locked(file.with_suffix(".lock")):
+            compiled = core.compile_model(model, "CPU", settings | {"CACHE_DIR": str(file.parent / "compiled")})
+    else:
         compiled = core.compile_model(model, "CPU", settings)
     # The first use of `data` lets go of the GIL while it holds a C++ lock, so two threads that made it would deadlock.
     _ = compiled.create_infer_request().get_input_tensor().data

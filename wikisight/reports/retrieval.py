@@ -5,7 +5,7 @@ Each half of the photos is searched with only the other half as the bank, so no 
 
 from dataclasses import dataclass
 
-from wikisight.derive.biases import CORRECTIONS, LEAST_BANK, hubness, load, steady_sample
+from wikisight.derive.biases import CORRECTIONS, LEAST_BANK, compute_biases, steady_sample
 from wikisight.derive.kinds import fill_space
 from wikisight.derive.spaces import DEFAULT_SPACE, Space, require_text
 from wikisight.derive.texts import embed_texts
@@ -19,7 +19,6 @@ from wikisight.schema.transaction import Transaction
 
 SQL = Queries(__file__)
 _TARGETS = {"text-to-image": "item", "image-to-text": "caption"}
-_BLOCK = 2048
 
 
 @dataclass(frozen=True)
@@ -68,10 +67,8 @@ def _held_out_biases(tx: Transaction, space: Space) -> list[tuple[str, int, floa
     for target, other in (("item", "caption"), ("caption", "item")):
         correction = CORRECTIONS[target]
         for half in (0, 1):
-            bank = load(tx, space, correction.bank, steady_sample(tx.column(SQL.half, target=other, half=1 - half)))
+            queries = steady_sample(tx.column(SQL.half, target=other, half=1 - half))
             ids = tx.column(SQL.half, target=target, half=half)
-            for start in range(0, len(ids), _BLOCK):
-                block = load(tx, space, correction.targets, ids[start : start + _BLOCK])
-                values = hubness(block, bank, correction).tolist()
-                biases += [(target, key, value) for key, value in zip(block.ids.tolist(), values, strict=True)]
+            if len(queries) >= LEAST_BANK:
+                biases += ((target, *each) for each in compute_biases(tx, space, correction, queries, ids, ids))
     return biases

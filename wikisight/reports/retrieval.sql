@@ -20,8 +20,8 @@ SELECT id FROM point WHERE target = %(target)s AND half = %(half)s ORDER BY posi
 
 -- name: recall
 WITH target AS MATERIALIZED (
-    SELECT point.*, CASE WHEN %(correction)s = 'none' THEN 0 ELSE value END AS bias
-    FROM point JOIN held_out_bias USING (target, id) WHERE target = %(target)s
+    SELECT point.*, CASE WHEN %(correction)s = 'none' THEN 0 ELSE coalesce(value, 0) END AS bias
+    FROM point LEFT JOIN held_out_bias USING (target, id) WHERE target = %(target)s
 ), found AS MATERIALIZED (
     SELECT query.half, query.id AS query_id, near.id, near.rank, near.item_id = query.item_id AS correct
     FROM point AS query CROSS JOIN LATERAL (
