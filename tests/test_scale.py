@@ -70,7 +70,7 @@ def test_repeated_searches_follow_every_change_on_the_embedded_server(tiny, tmp_
 
         library.ingest_images(folder)
         before = steady_answer()
-        assert library.sql("SELECT FROM pg_prepared_statements WHERE statement LIKE '%WITH near%'").rows
+        assert library.sql("SELECT name FROM pg_prepared_statements WHERE statement LIKE '%WITH near%'").rows
         library.backup(tmp_path / "backup.zip")
         for number, path in enumerate(sorted((folder / "red").iterdir())):
             made.picture(path, "blue", seed=1000 + number, size=(8, 8))
