@@ -1,9 +1,10 @@
 """How long jobs tell their caller what they are doing."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 Advance = Callable[[int], None]
+MOST_NAMED = 20
 
 
 class Progress:
@@ -16,3 +17,9 @@ class Progress:
 
     def note(self, message: str) -> None:
         """One line of plain text that the user should know."""
+
+
+def first_few(names: Sequence[str]) -> str:
+    """For a note. Semicolons part them, as a title may hold commas."""
+    rest = [f"and {len(names) - MOST_NAMED:,} more"] if len(names) > MOST_NAMED else []
+    return "; ".join([*names[:MOST_NAMED], *rest])

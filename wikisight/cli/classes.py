@@ -18,6 +18,7 @@ from wikisight.cli.app import (
     report,
 )
 from wikisight.cli.output import Format, say, show, show_extras
+from wikisight.progress import first_few
 
 _METHODS = "auto, siglip, conse, eese or sync"
 Classes = Annotated[str, typer.Option("--classes", metavar='SET|FILE|"a,b,c"', help="The classes to choose from.")]
@@ -42,7 +43,7 @@ def ingest_classes(
             found = "leads to a disambiguation page" if each.ambiguous else "has no article"
             say(f"{each.name} {found}. Candidates: {'; '.join(each.candidates) or 'none in the library'}")
     if without := [each.name for each in classes if not each.article]:
-        say(f"With no article, these fall back on their names: {', '.join(without)}")
+        say(f"With no article, these fall back on their names: {first_few(without)}")
     say(f"{name or file.stem}: {len(classes):,} classes, {len(classes) - len(without):,} with an article.")
 
 

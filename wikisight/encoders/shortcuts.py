@@ -39,7 +39,7 @@ class _RoundedWords(torch.nn.Module):
 
 
 class _PolynomialGelu(torch.nn.Module):
-    """Within 0.001 of the real one, at a third of its cost. GELU(x) is x times a gate, which less a half is odd."""
+    """Within 0.001 of the real one, at half its cost. GELU(x) is x times a gate, which less a half is odd."""
 
     _SHUT, _TERMS = 3.75, 6
 

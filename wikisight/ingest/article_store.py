@@ -3,13 +3,12 @@
 from collections.abc import Iterable
 
 from wikisight.ingest.article_entries import Article, ArticlesIngested, Entry, Redirect, SkippedPage
-from wikisight.progress import Progress
+from wikisight.progress import MOST_NAMED, Progress, first_few
 from wikisight.schema.database import Database
 from wikisight.schema.queries import Queries
 from wikisight.schema.transaction import Transaction
 
 SQL = Queries(__file__)
-_NAMED = 20
 
 
 class ArticleStore:
@@ -27,7 +26,7 @@ class ArticleStore:
     def add_within(self, tx: Transaction, entries: list[Entry]) -> None:
         _store(tx, entries)
         skipped = [entry for entry in entries if isinstance(entry, SkippedPage)]
-        for page in skipped[: max(_NAMED - self.ingested.skipped, 0)]:
+        for page in skipped[: max(MOST_NAMED - self.ingested.skipped, 0)]:
             self.progress.note(f'Skipped "{page.title}": {page.reason}.')
         self.ingested.add(entries)
 
@@ -38,8 +37,7 @@ class ArticleStore:
             ambiguous = tx.column(SQL.ambiguous, titles=titles)
         for problem, affected in (("No article was found for", missing), ("Disambiguation pages", ambiguous)):
             if affected:
-                more = f"; and {len(affected) - _NAMED:,} more" if len(affected) > _NAMED else ""
-                self.progress.note(f"{problem}: {'; '.join(affected[:_NAMED])}{more}.")
+                self.progress.note(f"{problem}: {first_few(affected)}.")
 
 
 def _store(tx: Transaction, entries: list[Entry]) -> None:

@@ -14,7 +14,7 @@ from wikisight.derive.synthesis import synthesized_prototypes
 from wikisight.derive.words import WordSet, choose_words
 from wikisight.encoders.base import unit
 from wikisight.errors import WikisightError
-from wikisight.progress import Progress
+from wikisight.progress import Progress, first_few
 from wikisight.schema.database import Database
 from wikisight.schema.queries import Queries
 from wikisight.search.photos import Embedded, Photos, embed_photos
@@ -144,7 +144,7 @@ def _word_notes(db: Database, words: WordSet, unseen: Prototypes, seen: Prototyp
         any_seen = len(seen.matrix(tx)[0])
     if wordless or not any_seen:
         raise WikisightError(
-            f"The word vectors {words.name!r} know no word of {_some(wordless) or 'any seen class'}."
+            f"The word vectors {words.name!r} know no word of {first_few([*map(repr, wordless)]) or 'any seen class'}."
             " Give such a class another name or an article, or use --words tower."
         )
     notes = [f"Word vectors: {words.name} ({words.origin}, {words.dimension} dimensions)."]
@@ -162,7 +162,3 @@ def _article_notes(db: Database, unseen: Prototypes, seen: Prototypes) -> list[s
         f"EESE fell back on the names of {named:,} of {total:,} unseen and {seen_named:,} of {seen_total:,} seen"
         " classes, which have no article.",
     ]
-
-
-def _some(names: list[str]) -> str:
-    return ", ".join(map(repr, names[:10])) + (f" and {len(names) - 10:,} more" if len(names) > 10 else "")
