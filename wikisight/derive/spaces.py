@@ -1,6 +1,6 @@
 """A space: one way to turn an image into a vector, and the table that holds its vectors."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 from typing import Literal
 
@@ -80,6 +80,11 @@ def all_spaces(tx: Transaction) -> list[Space]:
 
 def spaces_of(tx: Transaction, collection: Collection) -> list[str]:
     return tx.column(SQL.spaces_of, collection=collection.id)
+
+
+def usual_space(names: Sequence[str]) -> str:
+    """The default space, unless the pictures are only in others."""
+    return DEFAULT_SPACE if DEFAULT_SPACE in names or not names else names[0]
 
 
 def find_space(tx: Transaction, name: str) -> Space | None:

@@ -8,7 +8,7 @@ from typing import Self
 
 import platformdirs
 
-from wikisight.derive.spaces import DEFAULT_SPACE, spaces_of
+from wikisight.derive.spaces import DEFAULT_SPACE, spaces_of, usual_space
 from wikisight.errors import WikisightError
 from wikisight.progress import Progress
 from wikisight.schema.collections import Collection, get_collection
@@ -79,5 +79,4 @@ class LibraryBase:
             return spaces_of(tx, collection) or [DEFAULT_SPACE]
 
     def _one_space(self, collection: Collection, space: str | None) -> str:
-        names = self._spaces_of(collection)
-        return space or (DEFAULT_SPACE if DEFAULT_SPACE in names else names[0])
+        return space or usual_space(self._spaces_of(collection))

@@ -11,7 +11,7 @@ from wikisight.derive.biases import ensure_biases
 from wikisight.derive.decoding import encode_pictures
 from wikisight.derive.kinds import fill_space, image_encoder
 from wikisight.derive.models import dual_encoder
-from wikisight.derive.spaces import DEFAULT_SPACE, Space
+from wikisight.derive.spaces import Space, usual_space
 from wikisight.encoders.base import Array
 from wikisight.encoders.pictures import Source
 from wikisight.errors import WikisightError
@@ -157,7 +157,7 @@ def _searched_space(db: Database, progress: Progress, scope: Scope) -> Space:
     with db.transaction(frequent=True) as tx:
         filled = tx.rows(Space, SQL.spaces_in_use, collection=scope.collection and scope.collection.id)
         names = [each.name for each in filled]
-        name = scope.space or (DEFAULT_SPACE if DEFAULT_SPACE in names or not names else names[0])
+        name = scope.space or usual_space(names)
         has_items, waiting = tx.all(SQL.readiness, space=name)[0]
     if not has_items:
         raise WikisightError("The library has no pictures. Add some: wikisight ingest images FOLDER")
