@@ -7,8 +7,8 @@ import argparse
 import tempfile
 from pathlib import Path
 
+from benchmarks import stock
 from benchmarks.harness import compare, run, timed, wikisight
-from benchmarks.page import fill
 from benchmarks.stock import COLLECTION
 from tests.browser import chromium, serving
 from wikisight import Library
@@ -21,7 +21,8 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=15)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder, Library(Path(folder) / "library") as library:
-        fill(library, arguments.data / "photos", arguments.images)
+        vectors = stock.mixtures(stock.real_vectors(arguments.data / "photos"), arguments.images)
+        stock.stock_files(library, Path(folder).resolve() / "photos", vectors)
         classes = library.ingest_classes(arguments.data / "classes.csv", "listed")
         library.classify(library.preview(library.items()[0].item_id), classes="listed")
         command = wikisight(library.location, "classify", "--collection", COLLECTION, "--classes", "listed")

@@ -18,7 +18,6 @@ from benchmarks.harness import Measured, compare
 from tests.browser import chromium, serving
 from wikisight import Library
 from wikisight.encoders.imagenet import seen_classes
-from wikisight.encoders.pictures.reading import read_picture, thumbnail
 from wikisight.ui.pages.search import PER_PAGE
 
 # Timed in the browser, up to the frame after the one in which every new picture is there.
@@ -35,15 +34,6 @@ STOPWATCH = """([selector, count]) => {
         look();
     }, { once: true, capture: true }));
 }"""
-
-
-def fill(library: Library, photos: Path | None, images: int) -> None:
-    stock.stock(library, stock.mixtures(stock.real_vectors(photos), images))
-    crops = [thumbnail(read_picture(path).pixels) for path in sorted(stock.sample_crops().iterdir())]
-    with stock.opened(library) as (tx, _):
-        # What follows a JPEG's end is ignored. It makes each thumbnail a file of its own, which no cache has seen.
-        rows = [(image, crops[image % len(crops)] + b"%08d" % image) for image in tx.column("SELECT id FROM image")]
-        tx.copy("thumbnail", "image_id int8, jpeg bytea", rows)
 
 
 def serve_baseline(answers: Path) -> None:
@@ -95,7 +85,8 @@ def main() -> None:
         return
     queries = [f"a {each.names[0]}" for each in seen_classes()[:: 1000 // (arguments.rounds + 1)]]
     with tempfile.TemporaryDirectory() as folder, Library(Path(folder) / "library") as library:
-        fill(library, arguments.photos, arguments.images)
+        vectors = stock.mixtures(stock.real_vectors(arguments.photos), arguments.images)
+        stock.stock_files(library, Path(folder).resolve() / "photos", vectors)
         found = {query: library.cards([hit.item_id for hit in library.search(query, k=PER_PAGE)]) for query in queries}
         answers = Path(folder) / "answers"
         answers.write_bytes(pickle.dumps({query: [card.thumbnail for card in its] for query, its in found.items()}))

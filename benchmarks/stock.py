@@ -17,9 +17,11 @@ from wikisight.database.transaction import Transaction
 from wikisight.encoders.base import unit
 from wikisight.encoders.dual import DualEncoder
 from wikisight.encoders.imagenet import seen_classes
-from wikisight.encoders.pictures.reading import read_picture
+from wikisight.encoders.pictures.reading import read_picture, thumbnail
 from wikisight.encoders.samples import sample_photos
 from wikisight.files import build_once, cache_folder, package_folder
+from wikisight.ingest.pictures.register import register_files
+from wikisight.ingest.pictures.scan import scan
 from wikisight.spaces.models import dual_encoder
 from wikisight.spaces.space import DEFAULT_SPACE, Space, find_space
 
@@ -102,6 +104,36 @@ def stock(library: Library, vectors: np.ndarray) -> np.ndarray:
         tx.outdate(collection.items_topic)
         tx.run("ANALYZE")
         return np.array(tx.column("SELECT id FROM item ORDER BY position"))
+
+
+def stock_files(library: Library, folder: Path, vectors: np.ndarray) -> list[Path]:
+    """The same, with a small file and a thumbnail for each. They are scanned as any others, but not encoded."""
+    crops = [thumbnail(read_picture(path).pixels) for path in sorted(sample_crops().iterdir())]
+    paths = [folder / f"{number // 500:03}" / f"IMG_{number:06}.jpg" for number in range(len(vectors))]
+
+    def write(number: int) -> None:
+        paths[number].parent.mkdir(parents=True, exist_ok=True)
+        paths[number].write_bytes(content(number))
+
+    def content(number: int) -> bytes:
+        # What follows a JPEG's end is ignored. It makes each a picture of its own, which no cache has seen.
+        return crops[number % len(crops)] + b"%08d" % number
+
+    write(0)
+    library.ingest_images(folder, COLLECTION)
+    for number in range(1, len(paths)):
+        write(number)
+    with closing(Database(library.location)) as db:
+        with db.transaction() as tx:
+            collection = get_collection(tx, COLLECTION)
+        register_files(db, Progress(), collection, sorted(scan(folder)), bytes(folder))
+    with opened(library) as (tx, space):
+        images = list(enumerate(tx.column("SELECT image_id FROM item ORDER BY position")))[1:]
+        space.store(tx, ((image, vectors[number]) for number, image in images))
+        tx.copy("thumbnail", "image_id int8, jpeg bytea", ((image, content(number)) for number, image in images))
+        tx.run("UPDATE image SET width = 256, height = 192; ANALYZE")
+    library.ingest_images(folder)
+    return paths
 
 
 def warm_up(library: Library) -> None:

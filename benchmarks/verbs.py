@@ -1,48 +1,95 @@
-"""Each verb as a command, at one size and at ten times that. What to look for is a cost that grows faster than its job.
+"""Each verb at one size and at ten times that. What to look for is a cost that grows faster than its job.
 
-The first run finds nothing derived, and the second a library in use. Memory is the command's with its workers; the
-server stays up meanwhile, and is not counted.
+A command's first run finds nothing derived, and its second a library in use, as does the call of `Library` after it.
+Memory is the command's with its workers; the server stays up meanwhile, and is not counted.
 """
 
 import argparse
 import io
 import tempfile
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from benchmarks import stock
 from benchmarks.harness import Measured, compare, run, timed, wikisight
+from tests.browser import chromium, serving
 from wikisight import Library
+from wikisight.encoders.imagenet import seen_classes
+from wikisight.ui.app import PAGES
 
+CLASSES = "cat,dog,flower,boat,person"
+CAPTIONS = 200
 LABELS = """
 INSERT INTO label (item_id, name, source, present)
-SELECT id, name, 'table', position % (n + 2) = 0 FROM item, unnest('{a,b,c}'::text[]) WITH ORDINALITY AS t (name, n)
+SELECT id, name, 'table', position % (n + 2) = 0
+FROM item, unnest('{cat,dog,boat}'::text[]) WITH ORDINALITY AS t (name, n)
 """
+Verb = tuple[list[object], Callable[[], object] | None]
 
 
-def commands(folder: Path) -> dict[str, list[object]]:
-    photo, out, of = stock.sample_photos()[3], folder / "out", ["--collection", stock.COLLECTION]
-    named = [*of, "--classes", "cat,dog,flower,boat,person"]
-    imported = ["--collection", "imported"]
+def verbs(library: Library, folder: Path) -> dict[str, Verb]:
+    """Each as a command's arguments, and as a call."""
+    photo, out, name = stock.sample_photos()[3], folder / "out", stock.COLLECTION
+    photos, table, vectors = folder / "photos", folder / "table.csv", folder / "vectors.csv"
+    of, one, tree = ["--collection", name], min(photos.glob("*/*.jpg")), folder / "sorted"
+    named, imported = [*of, "--classes", CLASSES], ["--collection", "imported"]
+
+    def report(kind: str, *options: str, **keywords: object) -> dict[str, Verb]:
+        call = partial(getattr(library, f"report_{kind}"), name, **keywords)
+        return {f"report {kind}": (["report", kind, *of, *options], call)}
+
     return {
-        "status": ["status"],
-        "search": ["search", "a cat"],
-        "search --label --fold": ["search", "a cat", "--label", "a", "--fold"],
-        "tag": ["tag", photo, "--like", stock.COLLECTION],
-        "classify": ["classify", *named],
-        "check": ["check", *named],
-        "choose": ["choose", *named, "/made/7.jpg", "--class", "cat"],
-        "report accuracy": ["report", "accuracy", *named],
-        "report contents": ["report", "contents", *of],
-        "report labels": ["report", "labels", *of],
-        "report hubness": ["report", "hubness", *of],
-        "report duplicates": ["report", "duplicates", *of],
-        "export": ["export", out, *named, "--overwrite"],
-        "ingest vectors": ["ingest", "vectors", folder / "vectors.csv", *imported, "--space", "own", "--metric", "l1"],
-        "export of those": ["export", out, *imported, "--overwrite"],
-        "backup": ["backup", out, "--overwrite"],
-        "restore": ["restore", out, "--overwrite"],
+        "status": (["status"], library.status),
+        "ingest images, unchanged": (["ingest", "images", photos], partial(library.ingest_images, photos)),
+        "search": (["search", "a cat"], partial(library.search, "a dog")),
+        "search --label --fold": (
+            ["search", "a cat", "--label", "cat", "--fold"],
+            partial(library.search, "a dog", label="cat", fold=True),
+        ),
+        "describe": (["describe", photo], partial(library.describe, photo)),
+        "tag": (["tag", photo, "--like", name], partial(library.tag, photo, name)),
+        "classify": (["classify", *named], partial(library.classify, collection=name, classes=CLASSES)),
+        "check": (["check", *named], partial(library.check, name, CLASSES)),
+        "choose": (["choose", *named, one, "--class", "cat"], partial(library.choose, name, CLASSES, {one: "dog"})),
+        **report("accuracy", "--classes", CLASSES, classes=CLASSES),
+        **report("zeroshot", "--classes", CLASSES, "--method", "siglip", classes=CLASSES, methods=["siglip"]),
+        **report("contents"),
+        **report("labels"),
+        **report("hubness"),
+        **report("knn", "--classifier", "NHBNN", classifiers=["NHBNN"]),
+        **report("duplicates"),
+        "export": (
+            ["export", out, *named, "--overwrite"],
+            lambda: library.export(name, io.BytesIO(), classes=CLASSES),
+        ),
+        "export --folders --link": (
+            ["export", *named, "--folders", tree, "--link"],
+            partial(library.export_folders, name, tree, CLASSES, link=True),
+        ),
+        "export --xmp": (["export", *named, "--xmp"], partial(library.export_xmp, name, CLASSES)),
+        "ingest wikimage": (
+            ["ingest", "wikimage", table, "--collection", "listed"],
+            partial(library.ingest_wikimage, table, "listed"),
+        ),
+        "report retrieval": (
+            ["report", "retrieval", "--collection", "listed"],
+            partial(library.report_retrieval, "listed"),
+        ),
+        "ingest vectors": (
+            ["ingest", "vectors", vectors, *imported, "--space", "own", "--metric", "l1"],
+            partial(library.ingest_vectors, vectors, "imported", space="own", metric="l1"),
+        ),
+        "export of those": (
+            ["export", out, *imported, "--overwrite"],
+            lambda: library.export("imported", io.BytesIO()),
+        ),
+        "refresh": (["refresh"], library.refresh),
+        "backup": (["backup", out, "--overwrite"], None),
+        "restore": (["restore", out, "--overwrite"], None),
+        "remove": (["remove", *of, "--yes"], None),
     }
 
 
@@ -54,17 +101,55 @@ def write_vectors(path: Path, size: int) -> Path:
     return path
 
 
-def measure(real: np.ndarray, size: int, only: list[str]) -> dict[str, list[Measured]]:
-    with tempfile.TemporaryDirectory() as folder, Library(location := Path(folder) / "library") as library:
-        stock.stock(library, stock.mixtures(real, size))
+def write_table(path: Path, photos: list[Path]) -> None:
+    """A caption costs a run of the text tower, so both sizes have as many."""
+    captions = stock.queries(CAPTIONS) + [""] * len(photos)
+    rows = (f'{photo},"{captions[n].replace('"', "")}",name {n % 20}' for n, photo in enumerate(photos))
+    path.write_text("\n".join(["image,caption,labels", *rows]))
+
+
+def pages(library: Library) -> Iterator[tuple[str, list[Measured]]]:
+    """From the address to a finished page, twice."""
+    with (
+        serving(["-m", "wikisight", "--db", library.location, "ui", "--port", "0"]) as (address, _),
+        chromium() as browser,
+    ):
+        tab = browser.new_page(viewport={"width": 1400, "height": 1000})
+
+        def visit(name: str) -> None:
+            tab.goto(f"{address}/{'' if name == 'search' else name}")
+            tab.wait_for_function(f"document.title.startsWith('{name.title()} ')")
+            tab.wait_for_selector("[data-test-script-state=notRunning]", timeout=600_000)
+
+        for name in PAGES:
+            yield f"the page {name.title()}", [timed(partial(visit, name)) for _ in range(2)]
+
+
+def measure(real: np.ndarray, size: int, only: list[str]) -> Iterator[tuple[str, list[Measured]]]:
+    with tempfile.TemporaryDirectory() as scratch, Library(location := Path(scratch) / "library") as library:
+        folder = Path(scratch).resolve()
+        write_table(folder / "table.csv", stock.stock_files(library, folder / "photos", stock.mixtures(real, size)))
         library.sql(LABELS, write=True)
         library.ingest_dump(stock.sample_dump())
-        write_vectors(Path(folder) / "vectors.csv", size)
-        return {
-            name: [run(wikisight(location, *command), memory=True) for _ in range(2)]
-            for name, command in commands(Path(folder)).items()
-            if name in (only or [name])
-        }
+        write_vectors(folder / "vectors.csv", size)
+        for name, (arguments, call) in verbs(library, folder).items():
+            if name == "ingest wikimage" and "pages" in (only or ["pages"]):  # while there is only one collection
+                yield from pages(library)
+            if name in (only or [name]):
+                runs = [run(wikisight(location, *arguments), memory=True) for _ in range(2 if call else 1)]
+                yield name, runs + ([timed(call)] if call else [])
+
+
+def classes_memory(real: np.ndarray, size: int) -> None:
+    names = sorted({each.names[0] for each in seen_classes()})[:500]
+    names = [f"{adjective} {name}" for name in names for adjective in ("large", "small", "old", "wet")]
+    with tempfile.TemporaryDirectory() as folder, Library(location := Path(folder) / "library") as library:
+        stock.stock(library, stock.mixtures(real, size))
+        print(f"\n`classify` of {size:,} photos, with the names to embed")
+        for count in (200, 2000):
+            command = "classify", "--collection", stock.COLLECTION, "--classes", ",".join(names[:count])
+            took = run(wikisight(location, *command), memory=True)
+            print(f"  {count:>5,} classes: {took.seconds:.1f} s, {took.peak_megabytes:,.0f} MB", flush=True)
 
 
 def beside_another_collection(size: int) -> None:
@@ -91,17 +176,21 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("photos", type=Path, nargs="?", help="the real photos whose vectors are mixed")
     parser.add_argument("--images", type=int, default=5000)
-    parser.add_argument("--only", action="append", help="one verb")
+    parser.add_argument("--only", action="append", help="one verb, or pages")
     arguments = parser.parse_args()
     real, sizes = stock.real_vectors(arguments.photos), (arguments.images, 10 * arguments.images)
-    small, large = (measure(real, size, arguments.only) for size in sizes)
-    print(f"{f'{sizes[0]:,} → {sizes[1]:,} items':<24}{'first, s':>14}{'again, s':>14}{'peak, MB':>14}")
+    small, large = (dict(measure(real, size, arguments.only)) for size in sizes)
+    headings = "first, s", "again, s", "Library, s", "peak, MB"
+    print(f"{f'{sizes[0]:,}→{sizes[1]:,} items':<25}", *(f"{each:>12}" for each in headings), sep="")
     for name in small:
-        times = (f"{few.seconds:.1f}→{many.seconds:.1f}" for few, many in zip(small[name], large[name], strict=True))
-        peaks = "→".join(f"{max(each.peak_megabytes for each in runs):.0f}" for runs in (small[name], large[name]))
-        print(f"{name:<24}", *(f"{cell:>14}" for cell in (*times, peaks)), sep="", flush=True)
+        both = zip(small[name], large[name], strict=True)
+        times = [*(f"{few.seconds:.1f}→{many.seconds:.1f}" for few, many in both), "", ""][:3]
+        peaks = [max(each.peak_megabytes for each in runs) for runs in (small[name], large[name])]
+        cells = *times, "{:.0f}→{:.0f}".format(*peaks) if all(peaks) else ""
+        print("".join([f"{name:<25}", *(f"{cell:>12}" for cell in cells)]).rstrip(), flush=True)
     if not arguments.only:
         beside_another_collection(6 * arguments.images)
+        classes_memory(real, sizes[1])
 
 
 if __name__ == "__main__":

@@ -291,3 +291,13 @@ def test_a_label_recounts_only_its_own_collection_and_a_tag_needs_no_graph(libra
     library.set_labels("one", item, {"east": False})
     assert library.report_hubness("one")[0].items == 3000
     assert [old == new for old, new in zip(before, library.sql(written).rows, strict=True)] == [False, True]
+    library.set_labels("one", item, {"east": True})
+    library.report_hubness("one")
+    newest = "SELECT count(*) FROM label_reach GROUP BY xmin::text ORDER BY xmin::text::bigint DESC LIMIT 1"
+    assert library.sql(newest).rows[0][0] < 100
+
+    before = library.sql(written).rows
+    (tmp_path / "set.csv").write_text("\n".join(["x,y,label", *rows, "0.1,0.1,west"]))
+    library.ingest_vectors(tmp_path / "set.csv", "one", space="plane", metric="l1")
+    assert library.report_hubness("one")[0].items == 3001
+    assert [old == new for old, new in zip(before, library.sql(written).rows, strict=True)] == [False, True]

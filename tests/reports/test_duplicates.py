@@ -9,7 +9,7 @@ from PIL import ExifTags, Image, ImageDraw, ImageFilter
 from wikisight import to_html
 from wikisight.encoders.pictures.reading import read_picture, thumbnail
 from wikisight.encoders.samples import sample_photos
-from wikisight.search.copies import Thumbnail, are_copies
+from wikisight.search.copies import Thumbnail, judge_pairs
 
 pytestmark = pytest.mark.usefixtures("tiny")
 
@@ -47,7 +47,7 @@ def save(photo, path, taken=None):
 def test_a_copy_is_the_same_exposure(change, same):
     photo = sample("coffee")
     one, other = Thumbnail(thumbnail(photo)), Thumbnail(thumbnail(change(photo)))
-    assert [are_copies(one, other), are_copies(other, one)] == [same, same]
+    assert judge_pairs(({1: one, 2: other}, [(1, 2), (2, 1)])) == [same, same]
 
 
 def test_copies_and_bursts_are_grouped_apart_with_the_one_to_keep(library, tmp_path):

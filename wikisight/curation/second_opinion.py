@@ -26,8 +26,8 @@ class Peers:
     def __init__(self, vectors: Array, metric: str) -> None:
         """`vectors` are overwritten, a block at a time: they are most of the memory."""
         centred, blocks = vectors, np.array_split(vectors, 1 + len(vectors) // _BLOCK)
-        for block in blocks if metric == "cosine" else ():
-            block[:] = unit(block)
+        if metric == "cosine":
+            unit(centred, out=centred)
         centred -= centred.mean(axis=0)
         centred /= np.linalg.norm(centred) / np.sqrt(len(centred)) + 1e-12
         spreads, axes = np.linalg.eigh(centred.T @ centred)

@@ -43,11 +43,11 @@ class Framing:
         return np.asarray(image.resize((self.side, self.side), self.resample, (left, top, width - left, height - top)))
 
 
-def unit(vectors: Array) -> Array:
+def unit(vectors: Array, out: Array | None = None) -> Array:
     """Rows scaled to length 1. A row of zeros stays one."""
     # Summed in float64, where the squares of no float32 overflow or vanish.
     lengths = np.sqrt(np.einsum("...i,...i", vectors, vectors, dtype=np.float64))[..., None]
-    return np.asarray(vectors / np.where(lengths > 0, lengths, 1).astype(np.float32), dtype=np.float32)
+    return np.asarray(np.divide(vectors, np.where(lengths > 0, lengths, 1).astype(np.float32), out), np.float32)
 
 
 def softmax(logits: Array) -> Array:

@@ -11,4 +11,4 @@ SELECT new.* FROM new_subject AS new WHERE EXISTS (SELECT FROM article WHERE id 
 ON CONFLICT DO NOTHING;
 
 -- name: tidy
-ANALYZE (SKIP_LOCKED) subject, article (id, title), document_frequency;
+ANALYZE (SKIP_LOCKED) subject, article, document_frequency;

@@ -84,9 +84,9 @@ def load_members(tx: Transaction, graph: Graph) -> Ids:
     return np.array(_stored(tx, graph).items, np.int64)
 
 
-def load_lists(tx: Transaction, graph: Graph, items: Ids) -> Lists:
-    """The stored lists of `items`, as rows of `items`. Any other neighbour is NONE."""
-    stored = list(tx.stream(SQL.lists, graph=graph.id))
+def load_lists(tx: Transaction, graph: Graph, items: Ids, depth: int | None = None) -> Lists:
+    """The stored lists of `items`, whole or to a `depth`, as rows of `items`. Any other neighbour is NONE."""
+    stored = list(tx.stream(SQL.lists, graph=graph.id, depth=depth))
     if not stored:
         return Lists.empty(len(items), 1)
     owners, neighbours, distances = zip(*stored, strict=True)
@@ -112,7 +112,7 @@ def _build(progress: Progress, graph: Graph, tx: Transaction) -> None:
         rows = before.rows_in(members)
         unchanged[rows[rows != NONE]] = True
         lists = load_lists(tx, graph, np.where(unchanged, items, NONE))
-    changed = update(Points(vectors, graph.space.metric), lists, unchanged, progress, graph.space.name)
+    changed = update(Points(vectors, graph.space.metric, overwrite=True), lists, unchanged, progress, graph.space.name)
     tx.run(
         SQL.drop_lists, graph=graph.id, items=[*np.setdiff1d(before.items, items).tolist(), *items[changed].tolist()]
     )

@@ -22,7 +22,8 @@ ORDER BY position;
 
 -- name: lists
 -- As bytes, for `database/arrays.py`.
-SELECT item_id, array_send(neighbours), array_send(distances) FROM neighbour_list WHERE graph_id = %(graph)s;
+SELECT item_id, array_send(neighbours[:coalesce(%(depth)s, depth)]), array_send(distances[:coalesce(%(depth)s, depth)])
+FROM neighbour_list JOIN graph ON graph.id = graph_id WHERE graph_id = %(graph)s;
 
 -- name: drop_lists
 DELETE FROM neighbour_list WHERE graph_id = %(graph)s AND item_id IN (SELECT unnest(%(items)s::bigint[]));

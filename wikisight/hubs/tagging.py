@@ -53,7 +53,8 @@ class Tagger:
                 raise no_labels(self.collection)
             items, vectors = load_vectors(tx, self.collection, self.space, _labelled(labels))
         everyone = np.append(items, np.full(len(queries), NONE))
-        answers = self._answers(labels, everyone, np.vstack((vectors, queries)), everyone == NONE)
+        vectors = np.vstack((vectors, queries))
+        answers = self._answers(labels, everyone, vectors, everyone == NONE)
         if not answers:
             raise WikisightError(
                 f"No label of {self.collection.name} has items with and without it, more than {self.k} in all,"
@@ -78,9 +79,8 @@ class Tagger:
         tasks = list(self._tasks(labels, items, asked))
         if not tasks:
             return []
-        found = outcomes(
-            Points(vectors, self.space.metric), self._lists(tasks, items), tasks, [self.classifier], self.k
-        )
+        points = Points(vectors, self.space.metric, overwrite=True)
+        found = outcomes(points, self._lists(tasks, items), tasks, [self.classifier], self.k)
         answers = [
             _Answer(int(row), outcome.task.label, bool(predicted), float(probability))
             for outcome in found

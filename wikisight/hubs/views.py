@@ -31,7 +31,8 @@ def ensure_views(db: Database, progress: Progress, *, labels: bool = True) -> No
         counts = {f"label counts of {graph.name}": graph for graph in graphs}
         for name in counts.keys() - tx.column(SQL.fresh, names=list(counts)):
             graph = counts[name]
-            its = [graph.name, graph.collection.labels_topic, *graph.topics]
+            # Not on its space's vectors, which every ingest into any collection adds to.
+            its = [graph.name, graph.sizes_topic, graph.collection.labels_topic, graph.collection.items_topic]
             ensure(db, name, its, partial(_count_labels, db, progress, graph))
         _refresh(progress, _LABEL_VIEWS, tx)
 
@@ -52,7 +53,9 @@ def _count_labels(db: Database, progress: Progress, graph: Graph, tx: Transactio
         tx.run(SQL.scope, graph=graph.id, collection=graph.collection.id)
         tx.run("ANALYZE marked")
         tx.run(SQL.no_loops)
-        for k in tx.column(SQL.sizes, graph=graph.id):
+        sizes = tx.column(SQL.sizes, graph=graph.id)
+        tx.run(SQL.drop_reach, graph=graph.id, sizes=sizes)
+        for k in sizes:
             for step in (SQL.reach, SQL.summary):
                 tx.run(step, graph=graph.id, k=k)
 

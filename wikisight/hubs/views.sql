@@ -1,6 +1,5 @@
 -- name: clear
 WITH scope AS (DELETE FROM label_scope WHERE graph_id = %(graph)s),
-     reach AS (DELETE FROM label_reach WHERE graph_id = %(graph)s),
      summary AS (DELETE FROM label_summary WHERE graph_id = %(graph)s)
 DELETE FROM class_summary WHERE graph_id = %(graph)s;
 
@@ -23,9 +22,13 @@ SELECT label, false, unnest(known) FROM gathered WHERE label = scope;
 -- The planner takes an array for ten rows, and would then join a million rows by nested loops.
 SET LOCAL enable_nestloop = off;
 
+-- name: drop_reach
+DELETE FROM label_reach WHERE graph_id = %(graph)s AND k <> ALL (%(sizes)s::integer[]);
+
 -- name: reach
 -- For a set of items, a label's positives or a scope: whether an item is in it, how many of it have the item in their
 -- lists, and how many of it are among the item's 5 nearest. Where all three are nothing there is no row.
+-- Only the rows that differ are written: an embedded server is seldom vacuumed, and would grow with every label.
 WITH lists AS NOT MATERIALIZED (
     SELECT item_id, neighbours FROM neighbour_list WHERE graph_id = %(graph)s
 ), reach (source, target, role) AS (
@@ -34,12 +37,24 @@ WITH lists AS NOT MATERIALIZED (
     SELECT item_id, unnest(neighbours[:%(k)s]), 1 FROM lists
     UNION ALL
     SELECT unnest(neighbours[:5]), item_id, 2 FROM lists
+), counted AS (
+    SELECT label, positives, target AS item_id, bool_or(role = 0) AS member,
+           count(*) FILTER (WHERE role = 1) AS owners, count(*) FILTER (WHERE role = 2) AS near
+    FROM reach JOIN marked ON marked.item_id = source
+    GROUP BY label, positives, target
+), differing AS (
+    SELECT label, positives, item_id, new.member, new.owners, new.near, old.place
+    FROM counted AS new
+    FULL JOIN (SELECT ctid AS place, * FROM label_reach WHERE graph_id = %(graph)s AND k = %(k)s) AS old
+        USING (label, positives, item_id)
+    WHERE (new.member, new.owners, new.near) IS DISTINCT FROM (old.member, old.owners, old.near)
+), gone AS (
+    DELETE FROM label_reach WHERE ctid = ANY (ARRAY(SELECT place FROM differing WHERE place IS NOT NULL)) RETURNING 1
 )
+-- The count makes the old rows go before the new ones come.
 INSERT INTO label_reach
-SELECT %(graph)s, %(k)s, label, positives, target, bool_or(role = 0),
-       count(*) FILTER (WHERE role = 1), count(*) FILTER (WHERE role = 2)
-FROM reach JOIN marked ON marked.item_id = source
-GROUP BY label, positives, target ORDER BY label, positives, target;
+SELECT %(graph)s, %(k)s, label, positives, item_id, member, owners, near FROM differing
+WHERE member IS NOT NULL AND (SELECT count(*) FROM gone) >= 0 ORDER BY label, positives, item_id;
 
 -- name: summary
 -- One pass over every label of every item. Those that are alike are counted together, which leaves few rows.

@@ -18,7 +18,7 @@ from wikisight.database.transaction import Transaction
 from wikisight.hubs.graphs import Graph, load_lists, load_vectors
 from wikisight.progress import Progress
 from wikisight.reports.blocks import Block, Gallery, Note, Page, Picture, Report
-from wikisight.search.duplicates import find_groups, thumbnails
+from wikisight.search.duplicates import NEIGHBOURS, find_groups, thumbnails
 from wikisight.spaces.neighbours.points import Points
 
 SQL = Queries(__file__)
@@ -70,7 +70,8 @@ def report_duplicates(db: Database, progress: Progress, graph: Graph) -> Report[
 def _groups(tx: Transaction, progress: Progress, graph: Graph) -> Iterator[tuple[Kind, list[_File]]]:
     """Each with its best file first. A burst has the best copy of each frame."""
     items, vectors = load_vectors(tx, graph.collection, graph.space)
-    found = find_groups(tx, progress, items, Points(vectors, "cosine"), load_lists(tx, graph, items))
+    points = Points(vectors, "cosine", overwrite=True)
+    found = find_groups(tx, progress, items, points, load_lists(tx, graph, items, NEIGHBOURS))
     copy, burst = (dict(zip(items.tolist(), each.tolist(), strict=True)) for each in (found.copies, found.bursts))
     grouped = items[np.bincount(found.bursts)[found.bursts] > 1] if len(items) else items
     files = tx.rows(_File, SQL.files, collection=graph.collection.id, items=array_text(grouped))
@@ -82,10 +83,10 @@ def _groups(tx: Transaction, progress: Progress, graph: Graph) -> Iterator[tuple
         copies = [f for f in copies if f.item_id != copies[0].item_id or f.size == copies[0].size]
         if len(copies) > 1:
             yield "copy", copies
-    thumbnail = thumbnails(tx)
     for several in _by(lambda file: burst.get(file.item_id, -file.item_id), frames):
         if len(several) > 1:
-            yield "burst", sorted(several, key=lambda f: -(each.sharpness if (each := thumbnail(f.item_id)) else 0))
+            sharpness = {item: each.sharpness for item, each in thumbnails(tx, (f.item_id for f in several)).items()}
+            yield "burst", sorted(several, key=lambda f: -sharpness.get(f.item_id, 0))
 
 
 def _by(key: Callable[[_File], int], files: Iterable[_File]) -> list[list[_File]]:
@@ -119,16 +120,17 @@ def _page(db: Database, collection: str, rows: list[Duplicate]) -> Page:
         )
     ]
     with db.transaction() as tx:
-        thumbnail = thumbnails(tx)
         for (number, kind), group in islice(groupby(rows, lambda row: (row.group, row.kind)), _PICTURED):
+            some = list(islice(group, _PHOTOS_OF_EACH))
+            found = thumbnails(tx, (row.item_id for row in some))
             pictures = [
                 Picture(
-                    each.jpeg if (each := thumbnail(row.item_id)) else None,
+                    each.jpeg if (each := found.get(row.item_id)) else None,
                     shown(row.path),
                     f"{row.width:,} by {row.height:,}, {row.bytes / 1e3:,.0f} kB",
                     row.keep,
                 )
-                for row in islice(group, _PHOTOS_OF_EACH)
+                for row in some
             ]
             blocks.append(Gallery(f"{number}: {'copies' if kind == 'copy' else 'a burst'}", pictures))
     if rows and rows[-1].group > _PICTURED:

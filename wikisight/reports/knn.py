@@ -101,8 +101,9 @@ class Experiment:
         tasks, k = self._tasks(graph, labels, items), self._study.k
         counts, first = [], _FirstRun(graph, items, defaultdict(list))
         steps = len(self._classifiers) * sum(1 for task in tasks for _ in task.splits())
+        points = Points(vectors, graph.space.metric, overwrite=True)
         with self._progress.task(f"Cross-validating ({graph.space.name})", steps) as advance:
-            for each in outcomes(Points(vectors, graph.space.metric), lists, tasks, self._classifiers, k):
+            for each in outcomes(points, lists, tasks, self._classifiers, k):
                 key = (each.task.label, each.classifier)
                 counts.append((graph.id, k, *key, each.split.run, each.split.fold, *each.confusion()))
                 if keep and each.split.run == 0:

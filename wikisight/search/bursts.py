@@ -1,5 +1,7 @@
 """Which photos are frames of one burst."""
 
+from typing import Any
+
 import numpy as np
 
 from wikisight.encoders.base import Array
@@ -28,8 +30,19 @@ def in_one_burst(cosines: Array, seconds_apart: Array) -> Array:
 
 def components(count: int, ones: Array, others: Array) -> Array:
     """A number from 0 for each of `count` things, shared by those that these pairs link."""
-    from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
 
-    links = coo_array((np.ones(len(ones)), (ones, others)), (count, count))
-    return np.asarray(connected_components(links, directed=False)[1])
+    return np.asarray(connected_components(_links(count, ones, others), directed=False)[1])
+
+
+def places_by_kinship(count: int, ones: Array, others: Array) -> Array:
+    """Each thing's place in an order that keeps linked ones close together."""
+    from scipy.sparse.csgraph import reverse_cuthill_mckee
+
+    return np.argsort(reverse_cuthill_mckee(_links(count, ones, others)))
+
+
+def _links(count: int, ones: Array, others: Array) -> Any:
+    from scipy.sparse import csr_array
+
+    return csr_array((np.ones(len(ones)), (ones, others)), (count, count))

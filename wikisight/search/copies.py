@@ -5,8 +5,8 @@ original, by scaling and shifting alone, so that every part agrees.
 """
 
 import io
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from PIL import Image
@@ -22,19 +22,13 @@ _LEAST_OVERLAP, _MOST_TURN, _MOST_STRETCH = 0.55, 0.012, 0.03
 _FLAT, _MOST_ON_AVERAGE, _MOST_ANYWHERE, _PATCH = 3, 6, 14, 5
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Thumbnail:
     jpeg: bytes
 
-    @cached_property
+    @property
     def pixels(self) -> Array:
         return np.asarray(Image.open(io.BytesIO(self.jpeg)).convert("RGB"))
-
-    @cached_property
-    def glance(self) -> Array:
-        """So coarse that a slight crop leaves it much the same."""
-        small = _resized(self.pixels, _GLANCE, _GLANCE)
-        return unit((small - small.mean()).ravel() + 1e-3)
 
     @property
     def sharpness(self) -> float:
@@ -43,51 +37,76 @@ class Thumbnail:
         return float(cv2.Laplacian(self.pixels.mean(axis=2), cv2.CV_64F).var())
 
 
-def are_copies(one: Thumbnail, other: Thumbnail) -> bool:
+class _Square:
+    """A thumbnail as it is compared. This is made once for all of its pairs, and is small enough to keep meanwhile."""
+
+    def __init__(self, thumbnail: Thumbnail, most: int = _SIDES[-1]) -> None:
+        pixels = thumbnail.pixels
+        self.thumbnail, self.side = thumbnail, min(most, *pixels.shape[:2])
+        self.aspect = pixels.shape[1] / pixels.shape[0]
+        self.pixels = _resized(pixels, self.side)
+        # So coarse that a slight crop leaves it much the same.
+        small = _resized(self.pixels, _GLANCE)
+        self.glance = unit((small - small.mean()).ravel() + 1e-3)
+        self.flat = self.grey(self.side).std() < _FLAT
+        self.coarse = self.grey(_SIDES[0])
+
+    def at(self, side: int) -> _Square:
+        return self if side == self.side else _Square(self.thumbnail, side)
+
+    def grey(self, side: int) -> Array:
+        import cv2
+
+        return _resized(cv2.cvtColor(self.pixels.astype(np.float32), cv2.COLOR_RGB2GRAY), side)
+
+
+def judge_pairs(job: tuple[dict[int, Thumbnail], Sequence[Sequence[int]]]) -> list[bool]:
+    """Whether each pair of keys are copies. A key that has no thumbnail has no copy."""
+    thumbnails, pairs = job
+    squares = {key: _Square(each) for key, each in thumbnails.items()}
+    return [one in squares and other in squares and _are_copies(squares[one], squares[other]) for one, other in pairs]
+
+
+def _are_copies(one: _Square, other: _Square) -> bool:
     if float(one.glance @ other.glance) < _LEAST_GLANCE:
         return False
     # An enlarged picture is blurred, so neither is compared at more than the smaller one's size.
-    side = min(_SIDES[-1], *one.pixels.shape[:2], *other.pixels.shape[:2])
-    first, second = (_resized(each.pixels, side, side) for each in (one, other))
-    if min(first.mean(axis=2).std(), second.mean(axis=2).std()) < _FLAT:
-        return abs(_aspect(one) / _aspect(other) - 1) < _MOST_STRETCH and np.abs(first - second).max() <= _FLAT
-    warp = _alignment(first, second)
+    side = min(one.side, other.side)
+    one, other = one.at(side), other.at(side)
+    if one.flat or other.flat:
+        apart = np.abs(one.pixels.astype(int) - other.pixels).max()
+        return bool(abs(one.aspect / other.aspect - 1) < _MOST_STRETCH and apart <= _FLAT)
+    warp = _alignment(one, other)
     if warp is None:
         return False
     (across, lean, _), (tilt, down, _) = warp
-    stretch = across / down * _aspect(other) / _aspect(one)
+    stretch = across / down * other.aspect / one.aspect
     # A model's input is squeezed into a square, with no crop.
     whole = abs(across / down - 1) < _MOST_STRETCH
     return (
         max(abs(lean), abs(tilt)) < _MOST_TURN
         and (abs(stretch - 1) < _MOST_STRETCH or whole)
-        and _agree(first, second, warp)
+        and _agree(one.pixels.astype(np.float32), other.pixels.astype(np.float32), warp)
     )
 
 
-def _aspect(thumbnail: Thumbnail) -> float:
-    return float(thumbnail.pixels.shape[1] / thumbnail.pixels.shape[0])
-
-
-def _resized(pixels: Array, width: int, height: int) -> Array:
+def _resized(pixels: Array, side: int) -> Array:
     import cv2
 
-    return np.asarray(cv2.resize(pixels, (width, height), interpolation=cv2.INTER_AREA), np.float32)
+    return np.asarray(cv2.resize(pixels, (side, side), interpolation=cv2.INTER_AREA))
 
 
-def _alignment(first: Array, second: Array) -> Array | None:
+def _alignment(first: _Square, second: _Square) -> Array | None:
     """The affine map from the first's pixels to the second's, from coarse to fine (Evangelidis, Psarakis 2008)."""
     import cv2
 
     warp, last = np.eye(2, 3, dtype=np.float32), _SIDES[0]
-    greys = [cv2.cvtColor(each, cv2.COLOR_RGB2GRAY) for each in (first, second)]
     until = cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 25, 3e-4
-    for side, least in zip((*_SIDES[:-1], len(first)), _LEAST_FIT, strict=True):
+    for side, least in zip((*_SIDES[:-1], first.side), _LEAST_FIT, strict=True):
         warp[:, 2] *= side / last
+        ours, theirs = (each.coarse if side == _SIDES[0] else each.grey(side) for each in (first, second))
         try:
-            fit, found = cv2.findTransformECC(
-                _resized(greys[0], side, side), _resized(greys[1], side, side), warp, cv2.MOTION_AFFINE, until
-            )
+            fit, found = cv2.findTransformECC(ours, theirs, warp, cv2.MOTION_AFFINE, until)
         except cv2.error:  # How it says that they have nothing in common.
             return None
         if fit < least:

@@ -1,8 +1,7 @@
 """Which of some photos are copies of one another, and which are frames of one burst."""
 
-from collections.abc import Callable
+from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 
@@ -11,15 +10,16 @@ from wikisight.database.queries import Queries
 from wikisight.database.transaction import Transaction
 from wikisight.encoders.base import Array
 from wikisight.progress import Progress
-from wikisight.search.bursts import SAME, components, in_one_burst
-from wikisight.search.copies import Thumbnail, are_copies
+from wikisight.search.bursts import SAME, components, in_one_burst, places_by_kinship
+from wikisight.search.copies import Thumbnail, judge_pairs
 from wikisight.spaces.neighbours.points import NONE, Lists, Points
+from wikisight.spaces.workforce import Workforce
 
 SQL = Queries(__file__)
 NEIGHBOURS = 5
 # A model sees a small, coarse copy as another sort of picture, so any fairly near one is looked at.
 _LEAST_COSINE = 0.7
-_HELD_THUMBNAILS = 512
+_PAIRS_OF_A_JOB = 1000
 # One frame of a burst may be spoilt, or another camera's photo lie between two.
 _NEXT_IN_TIME = 3
 
@@ -46,38 +46,40 @@ def find_groups(tx: Transaction, progress: Progress, items: Array, points: Point
     apart = np.abs(seconds[pairs[0]] - seconds[pairs[1]])
     # A fixed camera takes the same picture all day, so two that were taken at different times are no copies.
     likely = pairs[:, (cosines > _LEAST_COSINE) & ~(apart > 0)]
-    copies = _copies(progress, thumbnails(tx), items, seconds, likely)
+    copies = _of_one_time(seconds, _compared(tx, progress, items, likely))
     frames = _frames(points, seconds), pairs[:, (cosines > SAME) & np.isnan(apart)]
     return Groups(components(len(rows), *copies), components(len(rows), *np.hstack([copies, *frames])))
 
 
-def thumbnails(tx: Transaction) -> Callable[[int], Thumbnail | None]:
-    """By an item's id."""
-
-    @lru_cache(_HELD_THUMBNAILS)
-    def fetch(item: int) -> Thumbnail | None:
-        return next((Thumbnail(jpeg) for (jpeg,) in tx.all(SQL.thumbnail, item=item)), None)
-
-    return fetch
+def thumbnails(tx: Transaction, items: Iterable[int]) -> dict[int, Thumbnail]:
+    """Those that these item ids have."""
+    return {item: Thumbnail(jpeg) for item, jpeg in tx.all(SQL.thumbnails, items=list(items))}
 
 
-def _copies(
-    progress: Progress, thumbnail: Callable[[int], Thumbnail | None], items: Array, seconds: Array, pairs: Array
-) -> Array:
+def _compared(tx: Transaction, progress: Progress, items: Array, pairs: Array) -> Array:
+    """The pairs whose thumbnails agree."""
+    # Those that share a photo go into one job, which then decodes it once.
+    order = np.argsort(places_by_kinship(len(items), *pairs)[pairs].min(axis=0), kind="stable")
+    parts = [order[start : start + _PAIRS_OF_A_JOB] for start in range(0, len(order), _PAIRS_OF_A_JOB)]
+    jobs = ((thumbnails(tx, np.unique(ids := items[pairs[:, part]]).tolist()), ids.T.tolist()) for part in parts)
+    agreeing = np.zeros(len(order), bool)
+    with Workforce() as workforce, progress.task("Comparing pictures", len(order)) as advance:
+        for part, verdicts in zip(parts, workforce.map(judge_pairs, jobs), strict=True):
+            agreeing[part] = verdicts
+            advance(len(part))
+    return pairs[:, agreeing]
+
+
+def _of_one_time(seconds: Array, pairs: Array) -> Array:
+    """An undated copy must not join two frames of different times through itself."""
     found: list[tuple[int, int]] = []
-    # An undated copy must not join two frames of different times through itself.
-    times = {row: [time] for row, time in enumerate(seconds.tolist())}
-    with progress.task("Comparing pictures", pairs.shape[1]) as advance:
-        for one, other in pairs.T.tolist():
-            advance(1)
-            ours, theirs = times[one], times[other]
-            if ours is theirs or abs(ours[0] - theirs[0]) > 0:
-                continue
-            first, second = thumbnail(int(items[one])), thumbnail(int(items[other]))
-            if first and second and are_copies(first, second):
-                found.append((one, other))
-                ours[0] = theirs[0] = float(np.fmax(ours[0], theirs[0]))
-                times[other] = ours
+    times = {row: [seconds[row]] for row in np.unique(pairs).tolist()}
+    for one, other in pairs.T.tolist():
+        ours, theirs = times[one], times[other]
+        if not abs(ours[0] - theirs[0]) > 0:
+            found.append((one, other))
+            ours[0] = theirs[0] = np.fmax(ours[0], theirs[0])
+            times[other] = ours
     return np.array(found, int).reshape(-1, 2).T
 
 

@@ -4,5 +4,5 @@ SELECT CASE WHEN taken_at - date_trunc('year', taken_at) NOT IN ('0', '12 hours'
 FROM unnest(%(items)s::bigint[]) WITH ORDINALITY AS wanted (id, place)
 LEFT JOIN item USING (id) LEFT JOIN image ON image.id = image_id ORDER BY place;
 
--- name: thumbnail
-SELECT jpeg FROM item JOIN thumbnail USING (image_id) WHERE item.id = %(item)s;
+-- name: thumbnails
+SELECT item.id, jpeg FROM item JOIN thumbnail USING (image_id) WHERE item.id = ANY (%(items)s::bigint[]);

@@ -48,3 +48,9 @@ def test_a_file_that_unpacks_without_end_is_refused(tmp_path, monkeypatch):
     file = saved(tmp_path, bz2.compress(b"a" * 400_000) * 100)
     with pytest.raises(WikisightError, match="unpacks to far more"):
         file.stretch(0, file.size).read()
+
+
+def test_a_stream_whose_start_is_wiped_is_not_passed_over(tmp_path):
+    first, second, third = (bz2.compress(piece) for piece in PIECES[:3])
+    file = saved(tmp_path, first + bytes(20) + second[20:] + third)
+    assert not file.stretch(0, file.size).read()[1]

@@ -7,7 +7,7 @@ down_revision = "0002"
 
 
 def upgrade() -> None:
-    for step in (_NAMES, _METADATA, _RAW, _LABEL_COUNTS):
+    for step in (_NAMES, _METADATA, _RAW, _LABEL_COUNTS, _NO_STATISTICS):
         op.execute(step)
 
 
@@ -142,4 +142,12 @@ BEGIN
         DROP MATERIALIZED VIEW former_label_scope, former_label_reach CASCADE;
     END IF;
 END $$
+"""
+
+# No plan depends on what these hold, and to sample their elements took most of an ANALYZE.
+_NO_STATISTICS = """
+ALTER TABLE article ALTER text SET STATISTICS 0, ALTER words SET STATISTICS 0, ALTER counts SET STATISTICS 0;
+ALTER TABLE article_change ALTER words SET STATISTICS 0;
+ALTER TABLE graph ALTER items SET STATISTICS 0, ALTER checksums SET STATISTICS 0;
+ALTER TABLE neighbour_list ALTER neighbours SET STATISTICS 0, ALTER distances SET STATISTICS 0
 """

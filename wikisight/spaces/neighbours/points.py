@@ -63,9 +63,11 @@ class Lists:
 class Points:
     """Vectors under the L1 or the cosine distance. A point is known by its row."""
 
-    def __init__(self, vectors: Floats, metric: str) -> None:
+    def __init__(self, vectors: Floats, metric: str, *, overwrite: bool = False) -> None:
+        """A collection's vectors are most of the memory, so whoever is done with them lets this `overwrite` them."""
         self._cosine = metric == "cosine"
-        self.vectors: Floats = unit(vectors) if self._cosine else np.ascontiguousarray(vectors, np.float32)
+        scaled = unit(vectors, vectors if overwrite else None) if self._cosine else vectors
+        self.vectors: Floats = np.ascontiguousarray(scaled, np.float32)
 
     def __len__(self) -> int:
         return len(self.vectors)

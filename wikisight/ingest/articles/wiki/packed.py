@@ -4,10 +4,12 @@ bzip2 packs blocks of about 900 kB independently, and starts each with a 48-bit 
 unpacked by wrapping it as a stream of its own. So even a single-stream dump is read on all cores, and from the middle.
 """
 
-import bz2
+import io
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+
+import indexed_bzip2
 
 from wikisight.errors import WikisightError
 
@@ -102,9 +104,11 @@ def _unpack(data: bytes, start: int, end: int) -> bytes | None:
     trailer = _END_MARK << 32 | _bits(data, start + 48, start + 80)
     length = end - start + 80
     stream = (_bits(data, start, end) << 80 | trailer) << -length % 8
-    decompressor = bz2.BZ2Decompressor()
+    packed = b"BZh9" + stream.to_bytes((length + 7) // 8)
     try:
-        block = decompressor.decompress(b"BZh9" + stream.to_bytes((length + 7) // 8), MAX_UNPACKED_BYTES)
-    except OSError:
+        # The standard library's decoder takes several times as long, and more than all else that a dump needs.
+        with indexed_bzip2.open(io.BytesIO(packed), parallelization=1) as file:
+            block: bytes = file.read(MAX_UNPACKED_BYTES)
+            return block if file.tell_compressed() == 8 * len(packed) else None
+    except RuntimeError, ValueError:
         return None
-    return block if decompressor.eof and not decompressor.unused_data else None
