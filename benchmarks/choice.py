@@ -10,7 +10,7 @@ from pathlib import Path
 from benchmarks import stock
 from benchmarks.harness import compare, run, timed, wikisight
 from benchmarks.stock import COLLECTION
-from tests.browser import chromium, serving
+from tests.browser import chromium, page_at, serving
 from wikisight import Library
 
 
@@ -39,7 +39,7 @@ def main() -> None:
                 tab.wait_for_function(f"document.body.innerText.includes(', {count} named by a person')")
                 tab.wait_for_selector("[data-test-script-state=notRunning]")
 
-            tab.goto(f"{page}/classify")
+            tab.goto(page_at(page, "classify"))
             tab.wait_for_selector(".group")
             title = f"{arguments.images:,} photos, {len(classes)} classes"
             compare(title, {"a key, to new answers on the page": lambda: timed(answer)}, arguments.rounds)

@@ -15,7 +15,7 @@ import numpy as np
 
 from benchmarks import stock
 from benchmarks.harness import Measured, compare, run, timed, wikisight
-from tests.browser import chromium, serving
+from tests.browser import chromium, page_at, serving
 from wikisight import Library
 from wikisight.encoders.imagenet import seen_classes
 from wikisight.ui.app import PAGES
@@ -117,8 +117,8 @@ def pages(library: Library) -> Iterator[tuple[str, list[Measured]]]:
         tab = browser.new_page(viewport={"width": 1400, "height": 1000})
 
         def visit(name: str) -> None:
-            tab.goto(f"{address}/{'' if name == 'search' else name}")
-            tab.wait_for_function(f"document.title.startsWith('{name.title()} ')")
+            tab.goto(page_at(address, "" if name == "search" else name))
+            tab.wait_for_function(f"document.title.startsWith({name.title()!r})")
             tab.wait_for_selector("[data-test-script-state=notRunning]", timeout=600_000)
 
         for name in PAGES:

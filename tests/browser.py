@@ -39,3 +39,9 @@ def serving(arguments, environment=None):
         finally:
             process.terminate()
             process.wait(60)
+
+
+def page_at(address, path):
+    """The address that the server prints may end in a token, which every page needs."""
+    home, _, token = address.partition("/?")
+    return f"{home}/{path}{'&' if '?' in path else '?'}{token}" if token else f"{home}/{path}"

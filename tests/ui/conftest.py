@@ -11,7 +11,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests import made
-from tests.browser import chromium
+from tests.browser import chromium, page_at
 from tests.ui.using import MARKUP, ODD_NAME, page_server
 from wikisight import Library
 from wikisight.spaces import models
@@ -65,9 +65,8 @@ def visit(browser, served):
         tab = tabs.enter_context(context.new_page())
         tab.on("request", lambda request: asked.append(request.url))
         tab.on("pageerror", lambda error: failures.append(error))
-        home, _, token = address.partition("/?")
-        homes.append(f"{home}/")
-        tab.goto(f"{home}/{path}{'&' if '?' in path else '?'}{token}" if token else f"{home}/{path}")
+        homes.append(f"{address.partition('/?')[0]}/")
+        tab.goto(page_at(address, path))
         return tab
 
     with browser.new_context(viewport={"width": 1300, "height": 1000}) as context, ExitStack() as tabs:
