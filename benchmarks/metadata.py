@@ -1,6 +1,6 @@
 """What reading metadata costs beside a release that read none, and RAW files beside JPEGs. All from process start.
 
-python -m benchmarks.metadata PHOTOS [--only ingest|rescan|raw] [--files N] [--rounds N] [--release COMMIT]
+python -m benchmarks.metadata PHOTOS [--only ingest|rescan|raw] [--files N] [--rounds N]
 """
 
 import argparse
@@ -14,9 +14,10 @@ from PIL import Image
 
 from benchmarks.harness import Measured, compare, run, wikisight
 from benchmarks.ingest import enlarge
+from benchmarks.release import checkouts, of
 from benchmarks.rescan import PRETEND
 from tests.made_photos import dng, tag, xmp
-from tests.promises.releases import ROOT, check_out
+from tests.promises.releases import ROOT
 
 # The scan of a rescan's library, without the hours that encoding would take.
 UNENCODED = """
@@ -26,10 +27,6 @@ with wikisight.Library(sys.argv[1]) as library:
         sys.modules[name].finish_ingest = lambda *arguments: None
     library.ingest_images(sys.argv[2])
 """
-
-
-def of(code: Path, command: list[str]) -> list[object]:
-    return ["env", "-C", code, f"PYTHONPATH={code}", *command]
 
 
 def ingest(code: Path, library: Path, photos: Path) -> Measured:
@@ -110,12 +107,11 @@ def main() -> None:
     parser.add_argument("--only", choices=["ingest", "rescan", "raw"])
     parser.add_argument("--files", type=int, help="how many pictures [default: all; 50,000 to rescan; 150 RAW]")
     parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--release", default="3057bab")
     arguments = parser.parse_args()
     photos = sorted(arguments.photos.rglob("*.jpg"))
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder).resolve()
-        codes = {arguments.release: check_out(arguments.release, scratch / "release"), "this checkout": ROOT}
+        codes = checkouts(scratch)
         (scratch / "one").mkdir()
         shutil.copy(photos[0], scratch / "one")
         for code in codes.values():  # Converts the model, and compiles the modules.
