@@ -16,14 +16,14 @@ from wikisight import Library
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="a folder with photos/ and classes.csv")
+    parser.add_argument("data", type=Path, help="the photos whose vectors are mixed, with flowers/classes.csv")
     parser.add_argument("--images", type=int, default=50_000)
     parser.add_argument("--rounds", type=int, default=15)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder, Library(Path(folder) / "library") as library:
-        vectors = stock.mixtures(stock.real_vectors(arguments.data / "photos"), arguments.images)
+        vectors = stock.mixtures(stock.real_vectors(arguments.data), arguments.images)
         stock.stock_files(library, Path(folder).resolve() / "photos", vectors)
-        classes = library.ingest_classes(arguments.data / "classes.csv", "listed")
+        classes = library.ingest_classes(arguments.data / "flowers" / "classes.csv", "listed")
         library.classify(library.preview(library.items()[0].item_id), classes="listed")
         command = wikisight(library.location, "classify", "--collection", COLLECTION, "--classes", "listed")
         print(f"The first `classify`: {run(command).seconds:.2f} s. A second: {run(command).seconds:.2f} s.")

@@ -58,8 +58,8 @@ def compare(
     for _ in range(rounds):
         for name, contender in contenders.items():
             results[name] += [contender() for _ in range(repeats)]
-    medians = {name: statistics.median(each.seconds for each in runs) for name, runs in results.items()}
-    print(f"\n{title} ({machine()}; median of {rounds * repeats})")
+    medians = {name: statistics.median(each.seconds for each in its) for name, its in results.items()}
+    print(f"\n{title} ({machine()}; {f'median of {runs}' if (runs := rounds * repeats) > 1 else 'once'})")
     for name, seconds in medians.items():
         peak = max(each.peak_megabytes for each in results[name])
         memory = f"  peak {peak:,.0f} MB" if peak else ""

@@ -105,7 +105,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("photos", type=Path)
     parser.add_argument("--only", choices=["ingest", "rescan", "raw"])
-    parser.add_argument("--files", type=int, help="how many pictures [default: all; 50,000 to rescan; 150 RAW]")
+    parser.add_argument("--files", type=int, help="how many pictures [default: 400; 20,000 to rescan; 60 RAW]")
     parser.add_argument("--rounds", type=int, default=3)
     arguments = parser.parse_args()
     photos = sorted(arguments.photos.rglob("*.jpg"))
@@ -117,11 +117,11 @@ def main() -> None:
         for code in codes.values():  # Converts the model, and compiles the modules.
             ingest_anew(code, scratch / "library", scratch / "one")
         if arguments.only in (None, "ingest"):
-            time_ingest(photos[: arguments.files], codes, scratch, arguments.rounds)
+            time_ingest(photos[: arguments.files or 400], codes, scratch, arguments.rounds)
         if arguments.only in (None, "rescan"):
-            time_rescan(arguments.files or 50_000, codes, scratch, photos[0], arguments.rounds)
+            time_rescan(arguments.files or 20_000, codes, scratch, photos[0], arguments.rounds)
         if arguments.only in (None, "raw"):
-            time_raw(photos[: arguments.files or 150], scratch, arguments.rounds)
+            time_raw(photos[: arguments.files or 60], scratch, arguments.rounds)
 
 
 if __name__ == "__main__":

@@ -239,9 +239,15 @@ def table(title: str, sets: dict[str, list[Trial]], measure: object) -> np.ndarr
 
 
 PARTS = {
-    "alone": lambda sets, _: table("siglip, auto, share sure, share sure and right, none found", sets, alone),
+    "alone": lambda sets, _: table(
+        "hit@1 of siglip; of auto; share that is sure; sure and right; photos of no class found", sets, alone
+    ),
     "broad": lambda sets, _: broad_lists(sets["traps"][0]),
-    "guided": lambda sets, _: table("siglip, auto after a tenth as `check` offers, none found", sets, guided),
+    "guided": lambda sets, _: table(
+        "hit@1 of siglip; of auto once a tenth are answered as `check` offers them; photos of no class found",
+        sets,
+        guided,
+    ),
     "unguided": lambda sets, _: table("Gain on the rest: at random, mistakes only", sets, unguided),
     "meaningless": lambda sets, _: meaningless(sets["products"][0]),
     "steadiness": lambda sets, scratch: steadiness(sets["traps"][0], scratch),

@@ -26,7 +26,7 @@ class Sets:
 
     def photos(self, name: str) -> dict[str, list[Path]]:
         """Each class's photos, in the order of its class list."""
-        self.library.ingest_images(self.data / name / "photos", name)
+        self.library.ingest_images(self.data / name / "photos", f"all {name}")
         classes = self.library.ingest_classes(self.data / name / "classes.csv", name)
         folders = {path.name.replace("_", " ").lower(): path for path in (self.data / name / "photos").iterdir()}
         return {each.name: sorted(folders[each.name.lower()].iterdir()) for each in classes}
@@ -120,7 +120,7 @@ def main() -> None:
         library.ingest_articles(arguments.data / "articles" / "classes.jsonl")
         for part in arguments.part or PARTS:
             PARTS[part](Sets(library, arguments.data, scratch))
-            for name in {each.name for each in library.collections()} - before - {"objects", "flowers", "flickr"}:
+            for name in {each.name for each in library.collections()} - before:
                 library.remove(name)
 
 

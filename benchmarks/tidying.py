@@ -2,6 +2,7 @@
 
 import argparse
 import csv
+import sys
 import tempfile
 import warnings
 from collections import defaultdict
@@ -15,8 +16,6 @@ from benchmarks import stock
 from benchmarks.harness import timed
 from benchmarks.quality import read_rows
 from wikisight import Library
-from wikisight.encoders.pictures.reading import read_picture, thumbnail
-from wikisight.hubs.graphs import ensure_graph
 
 PHOTOS = {"products": "products/photos", "flickr": "flickr/images"}
 
@@ -59,8 +58,10 @@ def copies(library: Library, data: Path, scratch: Path, name: str, planted: int)
     for row in library.report_duplicates(collection):
         groups[row.group] += [row.path.name] * (row.kind == "copy")
     found = {pair for group in groups.values() for pair in combinations(sorted(group), 2)}
-    print(f"{name}: {len(found & true.keys()) / planted:.3f} found; other pairs: {sorted(found - true.keys())}")
-    print("  missed:", [(pair[1], kind) for pair, kind in true.items() if pair not in found])
+    print(
+        f"Of {planted} copies planted in {name}: {len(found & true.keys()) / planted:.3f} found; other pairs: {sorted(found - true.keys())}"
+    )
+    print("  missed:", [(pair[1], kind) for pair, kind in true.items() if pair not in found], file=sys.stderr)
     names, trials = sorted(each.name for each in folder.iterdir()), []
     for hashing in (imagehash.phash, imagehash.dhash, imagehash.average_hash, imagehash.whash):
         for size in (8, 16):
@@ -76,20 +77,6 @@ def copies(library: Library, data: Path, scratch: Path, name: str, planted: int)
             trials.append(((own <= most).mean(), f"{hashing.__name__} of {size}, within {most} bits"))
     print("  imagehash's best, allowed as many other pairs, or one: {:.3f}, {}".format(*max(trials)), flush=True)
     library.remove(collection)
-
-
-def scale(data: Path, size: int) -> None:
-    """Mixtures of real vectors, each with the thumbnail of some real photo, so that every near pair is compared."""
-    with tempfile.TemporaryDirectory() as folder, Library(folder) as library:
-        stock.stock(library, stock.mixtures(stock.real_vectors(data / "flickr" / "images"), size))
-        photos = [thumbnail(read_picture(path).pixels) for path in sorted((data / "flickr" / "images").iterdir())]
-        with stock.opened(library) as (tx, space):
-            images = tx.column("SELECT id FROM image")
-            tx.copy("thumbnail", "image_id int8, jpeg bytea", ((each, photos[each % len(photos)]) for each in images))
-        collection = library._collection(stock.COLLECTION)
-        graph = timed(lambda: ensure_graph(library._db, library._progress, collection, space)).seconds
-        rest = timed(lambda: library.report_duplicates(stock.COLLECTION)).seconds
-        print(f"{size:,} photos: the graph {graph:.0f} s, and with it the report {graph + rest:.0f} s")
 
 
 def labels(library: Library, data: Path, scratch: Path, name: str) -> None:
@@ -128,7 +115,9 @@ def labels(library: Library, data: Path, scratch: Path, name: str) -> None:
     for row in report:
         for label in filter(None, (row.label, row.suggested)):
             scores[place[row.item_id], columns.index(label) if name == "corel" else 0] = row.score
-    print(f"{name}: average precision {average_precision_score(wrong.ravel(), scores.ravel()):.3f} in {ours:.2f} s")
+    print(
+        f"Wrong labels in {name}: average precision {average_precision_score(wrong.ravel(), scores.ravel()):.3f} in {ours:.2f} s"
+    )
     for strength in (1, 30):
         doubts = []
         with warnings.catch_warnings(action="ignore"):
@@ -141,19 +130,16 @@ def labels(library: Library, data: Path, scratch: Path, name: str) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--part", choices=["copies", "labels", "scale"], action="append")
+    parser.add_argument("--part", choices=["copies", "labels"], action="append")
     parser.add_argument("--db", help="a library that has encoded the photos already")
     parser.add_argument("--planted", type=int, default=200)
-    parser.add_argument("--size", type=int, default=100_000)
     arguments = parser.parse_args()
-    parts = arguments.part or ["copies", "labels", "scale"]
+    parts = arguments.part or ["copies", "labels"]
     with tempfile.TemporaryDirectory() as folder, Library(arguments.db or Path(folder) / "library") as library:
         for name in PHOTOS if "copies" in parts else ():
             copies(library, arguments.data, Path(folder), name, arguments.planted)
         for name in ("products", "flowers", "corel") if "labels" in parts else ():
             labels(library, arguments.data, Path(folder), name)
-    if "scale" in parts:
-        scale(arguments.data, arguments.size)
 
 
 if __name__ == "__main__":

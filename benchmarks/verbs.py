@@ -132,6 +132,7 @@ def measure(real: np.ndarray, size: int, only: list[str]) -> Iterator[tuple[str,
         library.sql(LABELS, write=True)
         library.ingest_dump(stock.sample_dump())
         write_vectors(folder / "vectors.csv", size)
+        stock.encoder_of(library).encode_texts(["as a running process has its model"])
         for name, (arguments, call) in verbs(library, folder).items():
             if name == "ingest wikimage" and "pages" in (only or ["pages"]):  # while there is only one collection
                 yield from pages(library)

@@ -61,7 +61,7 @@ def test_the_shortcuts_change_no_vector(family, tmp_path):
     import torch
 
     from wikisight.encoders.conversion.original import load_original
-    from wikisight.encoders.conversion.shortcuts import take_shortcuts
+    from wikisight.encoders.conversion.shortcuts import rounded_words, take_shortcuts
 
     folder = made.tiny_model(tmp_path, family)
     for name in ("image", "text"):
@@ -71,7 +71,7 @@ def test_the_shortcuts_change_no_vector(family, tmp_path):
         tower, inputs = (original.image, pixels) if name == "image" else (original.text, tokens)
         with torch.no_grad():
             before = tower(inputs)
-            take_shortcuts(original.model, name, "openvino")
+            take_shortcuts(original.model, name, "openvino", rounded_words(original.model))
             after = tower(inputs)
         assert name == "image" or not torch.equal(before, after)
         assert torch.cosine_similarity(before, after).min() > 0.9999

@@ -21,12 +21,16 @@ _KEY = "hashtextextended('wikisight using ' || %(name)s, 0)"
 
 
 class Claims:
-    """Those of one command. They are locks of a transaction that does nothing else, and so die with the process."""
+    """Those of one command. They are locks of a transaction that writes nothing, and so die with the process."""
 
     def __init__(self, db: Database, tx: Transaction) -> None:
         self.db, self._tx = db, tx
         tx.run("SAVEPOINT unclaimed")
         self.share(LIBRARY)
+
+    @property
+    def reader(self) -> Transaction:
+        return self._tx
 
     def share(self, name: str) -> None:
         self._tx.run(f"SELECT pg_advisory_xact_lock_shared({_KEY})", name=_storable(name))
@@ -67,7 +71,7 @@ def command(db: Database, progress: Progress) -> Iterator[Claims]:
         yield outer
         return
     writes = db.writes
-    with db.watch.telling(progress), db.transaction() as tx:
+    with db.watch.telling(progress), db.transaction(frequent=True) as tx:
         token = _current.set(claims := Claims(db, tx))
         try:
             yield claims
@@ -75,6 +79,19 @@ def command(db: Database, progress: Progress) -> Iterator[Claims]:
             _current.reset(token)
         if db.writes != writes:
             analyze_grown(tx)
+
+
+@contextmanager
+def glance(db: Database) -> Iterator[Transaction]:
+    """For the reads of a search, which take less time than to begin and end a transaction for each.
+
+    They use the one that holds the command's claims. Each statement still sees all that has been committed before it.
+    """
+    if (claims := _current.get()) and claims.db is db:
+        yield claims.reader
+    else:
+        with db.transaction(frequent=True) as tx:
+            yield tx
 
 
 def class_set(name: str) -> str:

@@ -60,16 +60,19 @@ class Aim:
         """
         if not self.wanted:
             return len(ranked)
-        margins = np.mean([judge(ranked) for judge in self.wanted], axis=0)
-        count, best = 0, 0.0
-        if not (margins[:_FIRST_FEW] > _CLEAR).any():
+        if not ((first := self._margins(ranked[:_FIRST_FEW])) > _CLEAR).any():
             return 0
+        margins = np.append(first, self._margins(ranked[_FIRST_FEW:]))
+        count, best = 0, 0.0
         for place, total in enumerate(np.cumsum(margins.clip(-1, 1)).tolist(), 1):
             if total > best:
                 count, best = place, total
             elif total < best - _PATIENCE or place - count >= LOOK_AHEAD:
                 break
         return count
+
+    def _margins(self, vectors: Array) -> Array:
+        return np.asarray(np.mean([judge(vectors) for judge in self.wanted], axis=0))
 
     def avoids(self, vectors: Array) -> Array:
         return np.asarray(np.any([np.zeros(len(vectors)), *(judge(vectors) > 0 for judge in self.unwanted)], axis=0))

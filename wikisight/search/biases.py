@@ -12,6 +12,7 @@ from functools import partial
 import numpy as np
 from psycopg import sql
 
+from wikisight.database.claims import glance
 from wikisight.database.collections import Collection, all_collections
 from wikisight.database.connection import Database
 from wikisight.database.freshness import ensure
@@ -101,7 +102,7 @@ def ensure_biases(db: Database, space: Space, target: str) -> bool:
     """
     texts = space.table("article" if target == "article" else "caption")
     name = f"{target} biases in {space.topic}"
-    with db.transaction(frequent=True) as tx:
+    with glance(db) as tx:
         if not tx.value(SQL.ever_had_texts.format(texts=sql.Identifier(texts)), name=name):
             return False
         collections = all_collections(tx)
@@ -112,7 +113,7 @@ def ensure_biases(db: Database, space: Space, target: str) -> bool:
             _update(tx, space, target, collection)
 
     ensure(db, name, [*topics, *(c.items_topic for c in collections)], build)
-    with db.transaction(frequent=True) as tx:
+    with glance(db) as tx:
         return bool(tx.value(SQL.any_stored, space=space.id, target=target))
 
 

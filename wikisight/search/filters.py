@@ -15,6 +15,7 @@ import numpy as np
 from psycopg import sql
 
 from wikisight.database.arrays import unpack_one
+from wikisight.database.claims import glance
 from wikisight.database.collections import Collection, shown
 from wikisight.database.connection import Database
 from wikisight.database.queries import Queries
@@ -76,7 +77,7 @@ class Selections:
         self._lock = threading.Lock()
 
     def get(self, question: object, make: Callable[[], Selection]) -> Selection:
-        with self._db.transaction(frequent=True) as tx:
+        with glance(self._db) as tx:
             key = repr(question), tx.value("SELECT pg_current_snapshot()::text")
         if (found := self._kept.get(key)) is None:
             found = make()

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from wikisight.database.arrays import array_text, unpack_vectors
+from wikisight.database.claims import glance
 from wikisight.database.collections import Collection, all_collections, existing_path
 from wikisight.database.connection import Database
 from wikisight.database.queries import Queries
@@ -85,7 +86,8 @@ def search(db: Database, progress: Progress, query: Query, scope: Scope, match_t
     text = query.text if match_text else None
     if match_text and (query.text or query.avoided):
         ensure_names(db)
-    with db.transaction(frequent=True) as tx:
+    with glance(db) as tx:
+        tx.run(SQL.plan_once)
         said = [match_words(tx, each) for each in query.avoided if match_text]
         avoided = np.concatenate([np.empty(0, int), *(each.items[each.whole] for each in said)])
         ranking = _Ranking(tx, space, scope, aim, corrected, weight, avoided)
@@ -148,8 +150,8 @@ class _Ranking:
         items = selection.items if selection else None
         if selection and keys is not None:
             items = selection.items[np.isin(selection.keys(space.owner), keys, kind="table")]
-        if keys is not None:
-            self.tx.run(SQL.plan_once)
+        if keys is None:
+            self.tx.run(SQL.plan_each)
         among = SQL.shortlisted if keys is not None else SQL.of_any_item if items is None else SQL.of_items
         matches = matches.only(np.lexsort((-matches.evidence, ~matches.whole))[: depth + _SPARE_TEXT_MATCHES])
         rows = self.tx.all(
@@ -164,6 +166,8 @@ class _Ranking:
             candidates=candidates,
             depth=depth,
         )
+        if keys is None:
+            self.tx.run(SQL.plan_once)
         ids, vectors, scores, similarities, whole = list(zip(*rows, strict=True)) or [()] * 5
         matrix = unpack_vectors(vectors) if rows else np.empty((0, space.dimension), np.float32)
         return _Found(np.array(ids, int), matrix, np.array(scores), np.array(similarities), np.array(whole, bool))
@@ -211,7 +215,7 @@ def _hits(tx: Transaction, items: Array, scores: Array, similarities: Array, rel
 
 def _searched_space(db: Database, progress: Progress, scope: Scope) -> Space:
     """A search never waits for an ingest that is under way; only a space that is new to its pictures is filled."""
-    with db.transaction(frequent=True) as tx:
+    with glance(db) as tx:
         filled = tx.rows(Space, SQL.spaces_in_use, collection=scope.collection and scope.collection.id)
         names = [each.name for each in filled]
         name = scope.space or usual_space(names)

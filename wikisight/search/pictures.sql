@@ -14,8 +14,11 @@ true
 item.id IN (SELECT unnest(%(items)s::bigint[]))
 
 -- name: plan_once
--- Planning would be half of the work on a shortlist.
+-- Planning would be half of the work on a shortlist, and most of a text match.
 SET LOCAL plan_cache_mode = force_generic_plan;
+
+-- name: plan_each
+SET LOCAL plan_cache_mode = force_custom_plan;
 
 -- name: search
 -- In a subquery, the query's vector is converted once, and not for each row.

@@ -10,6 +10,7 @@ from functools import lru_cache, partial
 import numpy as np
 
 from wikisight.database.arrays import unpack_one
+from wikisight.database.claims import glance
 from wikisight.database.collections import Collection
 from wikisight.database.connection import Database
 from wikisight.database.freshness import ensure
@@ -70,9 +71,7 @@ def match_words(tx: Transaction, text: str, *, beginnings: bool = False) -> Matc
     if beginnings and not any(len(term) >= _LEAST_PREFIX for term in terms):
         return Matches.none()
     query = SQL.matches.format(found=SQL.by_beginnings if beginnings else SQL.by_words)
-    tx.run("SET LOCAL plan_cache_mode = force_generic_plan")  # To plan it takes longer than to run it.
     items, evidence, whole = tx.all(query, text=text, terms=terms)[0]
-    tx.run("SET LOCAL plan_cache_mode TO DEFAULT")
     return Matches(unpack_one(items, "int8"), unpack_one(evidence, "float4"), unpack_one(whole, "int4") > 0)
 
 
@@ -93,7 +92,7 @@ def fold(text: str) -> str:
 
 
 def ensure_names(db: Database) -> None:
-    with db.transaction(frequent=True) as tx:
+    with glance(db) as tx:
         stale = tx.rows(Collection, SQL.without_names, names=_NAMES, items=Topic.ITEMS.value)
     for collection in stale:
         ensure(db, f"{_NAMES}{collection.id}", [collection.items_topic], partial(_store_names, collection))

@@ -1,5 +1,6 @@
 """One tower of a model as a float32 ONNX file, with what the original answers for some samples."""
 
+import gc
 import warnings
 from dataclasses import dataclass
 from pathlib import Path
@@ -28,8 +29,12 @@ def export_tower(source: Path, name: str, scratch: Path, target: Path, runtime: 
     import torch
 
     from wikisight.encoders.conversion.original import load_original
-    from wikisight.encoders.conversion.shortcuts import take_shortcuts
+    from wikisight.encoders.conversion.shortcuts import rounded_words, take_shortcuts
 
+    # Weights are mapped from their file, and what has been read stays in memory for as long as its model does.
+    # So the word table, which is most of them, is read from a model that is let go of at once.
+    words = rounded_words(load_original(source, attention="eager").model) if name == "text" else None
+    gc.collect()
     original = load_original(source, attention="eager")
     module, file = getattr(original, name), scratch / f"{name}.onnx"
     if name == "text":
@@ -39,7 +44,7 @@ def export_tower(source: Path, name: str, scratch: Path, target: Path, runtime: 
         samples = np.stack([original.framing(read_picture(path).pixels) for path in sample_photos()])
     with torch.no_grad(), warnings.catch_warnings(action="ignore"):
         exact = unit(np.concatenate([module(part).numpy() for part in torch.from_numpy(samples).split(6)]))
-        take_shortcuts(original.model, name, runtime)
+        take_shortcuts(original.model, name, runtime, words)
         # The tracing exporter takes seconds where the newer one takes minutes.
         # Given the weights, it would hold them four times over.
         shape: dict[str, Any] = {"input_names": ["input"], "dynamic_axes": {"input": {0: "batch"}}}

@@ -9,8 +9,12 @@ from typing import Any
 import torch
 
 
-def take_shortcuts(model: Any, name: str, runtime: str) -> None:
-    """For the tower `text` or `image`; the other goes. None changes a vector nearly as much as int8 does."""
+def rounded_words(model: Any) -> torch.nn.Module:
+    return _RoundedWords(model.text_model.embeddings.token_embedding.weight.detach())
+
+
+def take_shortcuts(model: Any, name: str, runtime: str, words: torch.nn.Module | None) -> None:
+    """For the tower `image`, or `text` with its `words`; the other goes. None changes a vector as much as int8 does."""
     tower, siglip = model.text_model if name == "text" else model.vision_model, model.config.model_type == "siglip"
     delattr(model, "vision_model" if name == "text" else "text_model")
     # Only OpenVINO joins a chain of small operations into one pass.
@@ -18,7 +22,7 @@ def take_shortcuts(model: Any, name: str, runtime: str) -> None:
         for layer in tower.encoder.layers:
             layer.mlp.activation_fn = _PolynomialGelu(layer.mlp.activation_fn)
     if name == "text":
-        tower.embeddings.token_embedding = _RoundedWords(tower.embeddings.token_embedding.weight.detach())
+        tower.embeddings.token_embedding = words
         if siglip:
             tower.encoder.layers[-1] = _LastTokenOnly(tower.encoder.layers[-1])
     elif siglip:
