@@ -58,9 +58,8 @@ def copies(library: Library, data: Path, scratch: Path, name: str, planted: int)
     for row in library.report_duplicates(collection):
         groups[row.group] += [row.path.name] * (row.kind == "copy")
     found = {pair for group in groups.values() for pair in combinations(sorted(group), 2)}
-    print(
-        f"Of {planted} copies planted in {name}: {len(found & true.keys()) / planted:.3f} found; other pairs: {sorted(found - true.keys())}"
-    )
+    share, others = len(found & true.keys()) / planted, sorted(found - true.keys())
+    print(f"Of {planted} copies planted in {name}: {share:.3f} found; other pairs: {others}")
     print("  missed:", [(pair[1], kind) for pair, kind in true.items() if pair not in found], file=sys.stderr)
     names, trials = sorted(each.name for each in folder.iterdir()), []
     for hashing in (imagehash.phash, imagehash.dhash, imagehash.average_hash, imagehash.whash):
@@ -115,9 +114,8 @@ def labels(library: Library, data: Path, scratch: Path, name: str) -> None:
     for row in report:
         for label in filter(None, (row.label, row.suggested)):
             scores[place[row.item_id], columns.index(label) if name == "corel" else 0] = row.score
-    print(
-        f"Wrong labels in {name}: average precision {average_precision_score(wrong.ravel(), scores.ravel()):.3f} in {ours:.2f} s"
-    )
+    precision = average_precision_score(wrong.ravel(), scores.ravel())
+    print(f"Wrong labels in {name}: average precision {precision:.3f} in {ours:.2f} s")
     for strength in (1, 30):
         doubts = []
         with warnings.catch_warnings(action="ignore"):
