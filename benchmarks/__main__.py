@@ -51,8 +51,8 @@ def runs(data: Path | None, scratch: Path) -> dict[str, list[object]]:
 
 
 def publish(name: str, printed: str) -> None:
-    block = re.compile(rf"(?<=^<!-- {name} -->\n```text\n).*?(?=^```$)", re.MULTILINE | re.DOTALL)
-    text, found = block.subn(lambda _: printed.strip("\n") + "\n", FIGURES.read_text("utf-8"))
+    block = re.compile(rf"(^<!-- {name} -->\n```text\n).*?(?=^```$)", re.MULTILINE | re.DOTALL)
+    text, found = block.subn(lambda old: old[1] + printed.strip("\n") + "\n", FIGURES.read_text("utf-8"))
     if found != 1:
         raise SystemExit(f"{FIGURES} needs one block named {name}.")
     FIGURES.write_text(text, "utf-8")
