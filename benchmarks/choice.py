@@ -34,8 +34,10 @@ def main() -> None:
             tab, answered = browser.new_page(viewport={"width": 1400, "height": 1000}), iter(range(1, 10**6))
 
             def answer() -> None:
+                """In turn, the guess and the next choice."""
                 count = next(answered)
-                tab.keyboard.press("2" if count % 2 else "1")
+                keys = tab.eval_on_selector_all(".options button", "all => all.map(each => each.dataset.key)")
+                tab.keyboard.press(keys[count % 2 % len(keys)])
                 tab.wait_for_function(f"document.body.innerText.includes(', {count} named by a person')")
                 tab.wait_for_selector("[data-test-script-state=notRunning]")
 

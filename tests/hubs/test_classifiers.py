@@ -49,7 +49,7 @@ def test_the_classifiers_agree_with_hub_miner(case):
     task = Task.fixed("label", table("labels")["label"].astype(np.int8), table("folds")["fold"])
     labels, chances = table("predictions"), table("probabilities")
 
-    found = list(outcomes(points, graph(points, 30), [task], list(CLASSIFIERS), 10))
+    found = list(outcomes(lambda: points, graph(points, 30), [task], list(CLASSIFIERS), 10))
 
     assert len(found) == 80
     for outcome in found:
@@ -75,7 +75,7 @@ def test_the_shortcuts_equal_a_search_in_each_fold(seed, values, depth, monkeypa
     ]
     points, d = Points(X, "l1"), l1(X)
 
-    found = list(outcomes(points, graph(points, depth), tasks, ["AKNN", "HIKNN"], k))
+    found = list(outcomes(lambda: points, graph(points, depth), tasks, ["AKNN", "HIKNN"], k))
 
     assert len(found) == 2 * (100 + 3 + 100 + 1)
     for outcome in found:
@@ -101,7 +101,7 @@ def test_well_separated_classes_are_told_apart(classifier):
     points = Points(np.arange(40)[:, None] + 1000.0 * y[:, None], "l1")
     task = Task.fixed("far", y, np.arange(40) % 4)
 
-    for outcome in outcomes(points, graph(points, 9), [task], [classifier], 3):
+    for outcome in outcomes(lambda: points, graph(points, 9), [task], [classifier], 3):
         assert outcome.confusion() == [5, 0, 0, 5]
 
 

@@ -103,13 +103,13 @@ class _Run:
     outdated: list[Path] = field(default_factory=list)
     listings: Listings = field(default_factory=Listings)
     stems: dict[Path, set[str]] = field(default_factory=dict)
-    earlier: dict[str, list[Path]] = field(default_factory=lambda: defaultdict(list))
+    earlier: dict[str, list[tuple[Path, str]]] = field(default_factory=lambda: defaultdict(list))
 
     def __post_init__(self) -> None:
         doubtful = [folder.parent / DOUBTFUL / folder.name for folder in self.class_folders]
         for folder in filter(Path.is_dir, {*self.class_folders, *doubtful}):
-            for path in sorted(folder.iterdir()):
-                self.earlier[_NUMBER.sub("", path.name)].append(path)
+            for name in sorted(path.name for path in folder.iterdir()):
+                self.earlier[_NUMBER.sub("", name)].append((folder, name))
 
     def place(self, files: Sequence[Path], folder: Path) -> None:
         """One of a photo's copies, with its RAW and its sidecars. They keep one name between them."""
@@ -118,7 +118,7 @@ class _Run:
             group = self._group(files)
             stem = self._stem_in(folder, first)
             others = self.earlier.get(_NUMBER.sub("", first.name), ())
-            self.outdated += [path for path in others if path.parent != folder and _same(first, path)]
+            self.outdated += [its / name for its, name in others if its != folder and _same(first, its / name)]
         except OSError as error:
             self.steps.append(failed(first, folder, error))
             return

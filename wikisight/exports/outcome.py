@@ -15,7 +15,7 @@ _DONE = {"create": "Sidecars created", "update": "Sidecars updated", "copy": "Fi
 _LEFT = {"unchanged": "Up to date", "skip": "Skipped"}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class ExportStep:
     """`path` is a photo, and `target` the file that is written for it. What is skipped has a `reason`."""
 
@@ -25,6 +25,11 @@ class ExportStep:
     added: list[str] = field(default_factory=list)
     removed: list[str] = field(default_factory=list)
     reason: str | None = None
+
+    def __post_init__(self) -> None:
+        # A Path that has been used keeps all of its parts, which for a whole collection is most of the memory.
+        for name in ("path", "target"):
+            object.__setattr__(self, name, (path := getattr(self, name)) and Path(str(path)))
 
 
 @dataclass(frozen=True)

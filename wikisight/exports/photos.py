@@ -17,7 +17,7 @@ SQL = Queries(__file__)
 SURE = 0.9
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Photo:
     """An item. Its files are those of its own collection that the last scan found, a JPEG before its RAW."""
 
@@ -41,7 +41,7 @@ class Photo:
                 skipped.append(ExportStep("skip", path, reason="changed since the last scan: ingest it again"))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Verdict:
     """`name` is None for none of the classes. It is `sure` if a person chose it, or it scores `SURE` or more."""
 

@@ -80,7 +80,7 @@ class Tagger:
         if not tasks:
             return []
         points = Points(vectors, self.space.metric, overwrite=True)
-        found = outcomes(points, self._lists(tasks, items), tasks, [self.classifier], self.k)
+        found = outcomes(lambda: points, self._lists(tasks, items), tasks, [self.classifier], self.k)
         answers = [
             _Answer(int(row), outcome.task.label, bool(predicted), float(probability))
             for outcome in found

@@ -4,7 +4,7 @@ Lists do not depend on labels, so a fold only drops its test points from them, a
 that this leaves short.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,6 +17,9 @@ from wikisight.spaces.neighbours.points import NONE, Lists, Points, Rows
 
 # Neighbours that AKNN may hold at once, 256 MB of them. More tasks than fit take further passes.
 _ADAPTED = 2**26
+
+LazyPoints = Callable[[], Points]
+"""The vectors are most of the memory, and are asked for only where the lists do not suffice."""
 
 
 @dataclass(frozen=True)
@@ -36,7 +39,7 @@ class Outcome:
 
 
 def outcomes(
-    points: Points, lists: Lists, tasks: Sequence[Task], classifiers: Sequence[str], k: int
+    points: LazyPoints, lists: Lists, tasks: Sequence[Task], classifiers: Sequence[str], k: int
 ) -> Iterator[Outcome]:
     """`lists` holds any number of each point's nearest others, even none. Every task must be learnable."""
     depth, members, own = max(lists.rows.shape[1], k), np.empty(0, bool), lists
@@ -53,27 +56,27 @@ def outcomes(
 
 
 def _adapted(
-    points: Points, tasks: Sequence[Task], classifiers: Sequence[str], k: int
+    points: LazyPoints, tasks: Sequence[Task], classifiers: Sequence[str], k: int
 ) -> Iterator[NDArray[np.int32] | None]:
     step = max(1, _ADAPTED // (k * max((task.folds.size for task in tasks), default=1)))
     for start in range(0, len(tasks), step):
         batch = tasks[start : start + step]
-        yield from adapted_neighbours(points, batch, k) if ADAPTIVE.intersection(classifiers) else [None] * len(batch)
+        yield from adapted_neighbours(points(), batch, k) if ADAPTIVE.intersection(classifiers) else [None] * len(batch)
 
 
 def _nearest(
-    points: Points, lists: Lists, owners: NDArray[np.bool_], allowed: NDArray[np.bool_], depth: int, enough: int
+    points: LazyPoints, lists: Lists, owners: NDArray[np.bool_], allowed: NDArray[np.bool_], depth: int, enough: int
 ) -> Lists:
     """Lists of allowed points only, in which each owner has at least `enough`."""
     lists = lists.among(allowed, depth)
     short = np.flatnonzero(owners & (lists.rows[:, enough - 1] == NONE))
     if len(short):
-        lists[short] = points.nearest(short, np.flatnonzero(allowed), depth)
+        lists[short] = points().nearest(short, np.flatnonzero(allowed), depth)
     return lists
 
 
 def _classify(
-    points: Points,
+    points: LazyPoints,
     lists: Lists,
     task: Task,
     split: Split,

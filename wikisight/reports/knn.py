@@ -4,6 +4,7 @@ import codecs
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -94,14 +95,21 @@ class Experiment:
                 write_csv(file, _PREDICTIONS, (row for run in first_runs for row in self._predictions(run)))
         return self._results
 
+    def _points(self, graph: Graph, items: Ids) -> Points:
+        with self._db.transaction() as tx:
+            found, vectors = load_vectors(tx, graph.collection, graph.space, items)
+        if not np.array_equal(found, items):
+            raise WikisightError(f"Another command changed {graph.collection.name} meanwhile. Run this again.")
+        return Points(vectors, graph.space.metric, overwrite=True)
+
     def _validate(self, graph: Graph, labels: list[Label], keep: bool) -> _FirstRun:
         with self._db.transaction() as tx:
-            items, vectors = load_vectors(tx, graph.collection, graph.space, load_members(tx, graph))
+            items = load_members(tx, graph)
             lists = load_lists(tx, graph, items)
         tasks, k = self._tasks(graph, labels, items), self._study.k
         counts, first = [], _FirstRun(graph, items, defaultdict(list))
         steps = len(self._classifiers) * sum(1 for task in tasks for _ in task.splits())
-        points = Points(vectors, graph.space.metric, overwrite=True)
+        points = cache(partial(self._points, graph, items))
         with self._progress.task(f"Cross-validating ({graph.space.name})", steps) as advance:
             for each in outcomes(points, lists, tasks, self._classifiers, k):
                 key = (each.task.label, each.classifier)

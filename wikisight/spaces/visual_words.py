@@ -21,7 +21,7 @@ from wikisight.errors import WikisightError
 from wikisight.processes import CrashProofPool, cores
 from wikisight.progress import Progress
 from wikisight.spaces import workers
-from wikisight.spaces.decoding import Claim, Decoded, decode
+from wikisight.spaces.decoding import Claim, decode
 from wikisight.spaces.space import Definition, Space, create_space, find_space
 
 SQL = Queries(__file__)
@@ -130,17 +130,11 @@ def _extract(
         for number, batch in enumerate(batches, 1):
             running += [threads.submit(pool.map, read, following) for following in batches[number : number + 1]]
             decoded = {claim.image_id: each for claim, each in zip(batch, running.pop(0).result(), strict=True) if each}
-            _describe(db, decoded)
+            with db.transaction() as tx:
+                workers.store_descriptions(tx, decoded)
             # A bad or missing file is left to the workers, which list it.
             yield from ((image, each.prepared) for image, each in decoded.items() if each.reached and not each.problem)
             advance(len(batch))
-
-
-def _describe(db: Database, decoded: dict[int, Decoded]) -> None:
-    # In the order of their ids, as the workers lock them.
-    rows = [{"image": image, **d.columns} for image in sorted(decoded) if (d := decoded[image].description)]
-    with db.transaction() as tx:
-        tx.connection.cursor().executemany(workers.SQL.describe, rows)
 
 
 def _weigh(db: Database, plain: Space, space: Space, collection: Collection) -> None:

@@ -107,7 +107,13 @@ def _store(tx: Transaction, job: Job, decoded: dict[int, Decoded]) -> None:
     for image, each in decoded.items():
         if each.problem:
             tx.run(SQL.reject, image=image, problem=each.problem)
-        elif each.description:
-            tx.run(SQL.describe, image=image, **each.description.columns)
+    store_descriptions(tx, decoded)
     if vectors:
         job.space.store(tx, vectors.items())
+
+
+def store_descriptions(tx: Transaction, decoded: dict[int, Decoded]) -> None:
+    """The sizes, facts and thumbnails of those that came with any, by their images' ids."""
+    if rows := {image: each.description.columns for image, each in decoded.items() if each.description}:
+        names = "width", "height", "taken_at", "utc_offset", "latitude", "longitude", "jpeg"
+        tx.run(SQL.describe, images=list(rows), **{name: [row[name] for row in rows.values()] for name in names})

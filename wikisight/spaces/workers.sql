@@ -47,15 +47,23 @@ ORDER BY id;
 
 -- name: describe
 -- A time or place that is there already came with the scan, which has read the sidecars too.
-WITH described AS (
+WITH given AS (
+    SELECT * FROM unnest(
+        %(images)b::bigint[], %(width)s::integer[], %(height)s::integer[], %(taken_at)s::timestamp[],
+        %(utc_offset)s::interval[], %(latitude)s::float8[], %(longitude)s::float8[], %(jpeg)b::bytea[]
+    ) AS given (id, width, height, taken_at, utc_offset, latitude, longitude, jpeg)
+), locked AS (
+    -- In one order, as the workers of other spaces may want the same.
+    SELECT id FROM image WHERE id = ANY (%(images)b::bigint[]) AND width IS NULL ORDER BY id FOR NO KEY UPDATE
+), described AS (
     UPDATE image
-    SET width = %(width)s, height = %(height)s, taken_at = coalesce(taken_at, %(taken_at)s),
-        utc_offset = CASE WHEN taken_at IS NULL THEN %(utc_offset)s ELSE utc_offset END,
-        latitude = coalesce(latitude, %(latitude)s), longitude = coalesce(longitude, %(longitude)s)
-    WHERE id = %(image)s AND width IS NULL
-    RETURNING id
+    SET width = given.width, height = given.height, taken_at = coalesce(image.taken_at, given.taken_at),
+        utc_offset = CASE WHEN image.taken_at IS NULL THEN given.utc_offset ELSE image.utc_offset END,
+        latitude = coalesce(image.latitude, given.latitude), longitude = coalesce(image.longitude, given.longitude)
+    FROM given WHERE image.id = given.id AND image.id = ANY (ARRAY(TABLE locked))
+    RETURNING image.id
 )
-INSERT INTO thumbnail SELECT id, %(jpeg)b FROM described;
+INSERT INTO thumbnail SELECT id, jpeg FROM described JOIN given USING (id);
 
 -- name: reject
 -- A picture that another space has read is not bad: it only goes without a vector here.
