@@ -100,7 +100,9 @@ def test_describe_puts_the_subject_first(samples, stem):
 
 
 def test_describe_is_sure_of_a_plain_subject_and_not_of_a_blank(samples, tmp_path):
-    Image.new("RGB", (300, 200)).save(tmp_path / "black.png")
-    Image.effect_noise((300, 200), 80).save(tmp_path / "noise.png")
-    rows = samples.describe([file_of(samples, "motorcycle_left"), tmp_path / "black.png", tmp_path / "noise.png"], k=1)
-    assert [row.sure for row in rows] == [True, False, False]
+    blanks = [tmp_path / f"{name}.png" for name in ("black", "white", "noise")]
+    for file in blanks[:2]:
+        Image.new("RGB", (300, 200), file.stem).save(file)
+    Image.effect_noise((300, 200), 80).save(blanks[2])
+    rows = samples.describe([file_of(samples, "motorcycle_left"), *blanks], k=1)
+    assert [row.sure for row in rows] == [True, False, False, False]

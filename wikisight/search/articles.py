@@ -29,6 +29,7 @@ _SURE, _SURE_REACH = 0.6, 1.3
 _NOTHING = (
     "a blank image.",
     "a solid black image.",
+    "a solid white image.",
     "a plain solid colour.",
     "random noise.",
     "a blurry out of focus photo.",

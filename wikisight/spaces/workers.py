@@ -24,8 +24,8 @@ from wikisight.spaces.models import dual_encoder
 from wikisight.spaces.space import Space
 
 SQL = Queries(__file__)
-# While one lane's batch is in the encoder, the other's is being stored, claimed and decoded.
-_LANES = 2
+# While one lane's batch is in the encoder, the others' are being stored, claimed and decoded.
+_LEAST_LANES, _MOST_LANES = 2, 6
 
 
 @dataclass(frozen=True)
@@ -58,13 +58,13 @@ def work(db: Database, progress: Progress, job: Job) -> int:
         total = tx.value(SQL.waiting, **job.scope)
     if job.space.reads_text:
         dual_encoder(job.space, progress, total)
-    stop = threading.Event()
+    stop, count = threading.Event(), min(_LEAST_LANES + cores() // 4, _MOST_LANES)
     with (
         progress.task(f"Encoding ({job.space.name})", total) as advance,
         closing(CrashProofPool()) as decoders,
-        ThreadPoolExecutor(_LANES) as threads,
+        ThreadPoolExecutor(count) as threads,
     ):
-        lanes = [threads.submit(_lane, db, job, decoders, advance, stop) for _ in range(_LANES)]
+        lanes = [threads.submit(_lane, db, job, decoders, advance, stop) for _ in range(count)]
         try:
             wait(lanes, return_when=FIRST_EXCEPTION)
         finally:
