@@ -16,6 +16,7 @@ from PIL import Image, ImageChops
 from benchmarks.harness import Measured, compare, dtypes, run, wikisight
 from wikisight import Library, Progress
 from wikisight.encoders.base import unit
+from wikisight.encoders.gpu import has_gpu
 from wikisight.spaces.models import define_dual
 
 
@@ -56,7 +57,7 @@ def main() -> None:
             script = Path(__file__).with_name("transformers_loop.py")
             return run([sys.executable, script, photos, dtype, folder / dtype], memory=True)
 
-        *slower, fastest = dtypes()
+        *slower, fastest = ["float32", "float16"] if has_gpu() else dtypes()
         contenders = {
             "wikisight ingest images": ours,
             f"transformers, {fastest}, batches of 32": partial(loop, fastest),
