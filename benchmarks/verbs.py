@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks import stock
-from benchmarks.harness import Measured, compare, run, timed, wikisight
+from benchmarks.harness import Measured, compare, machine, run, timed, wikisight
 from tests.browser import chromium, page_at, serving
 from wikisight import Library
 from wikisight.encoders.imagenet import seen_classes
@@ -173,6 +173,20 @@ def beside_another_collection(size: int) -> None:
         compare("`report hubness` on 200 items after one label", contenders, rounds=5)
 
 
+def print_table(sizes: tuple[int, int], small: dict[str, list[Measured]], large: dict[str, list[Measured]]) -> None:
+    def row(name: str, *cells: str) -> None:
+        print("".join([f"{name:<25}", *(f"{cell:>12}" for cell in cells)]).rstrip(), flush=True)
+
+    print(machine())
+    row(f"{sizes[0]:,}→{sizes[1]:,} items", "first, s", "again, s", "Library, s", "peak, MB", "worst time")
+    for name in small:
+        both = [(few.seconds, many.seconds) for few, many in zip(small[name], large[name], strict=True)]
+        times = [*(f"{few:.1f}→{many:.1f}" for few, many in both), "", ""][:3]
+        peaks = [max(each.peak_megabytes for each in runs) for runs in (small[name], large[name])]
+        memory = "{:.0f}→{:.0f}".format(*peaks) if all(peaks) else ""
+        row(name, *times, memory, f"{max(many / few for few, many in both):.1f}×")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("photos", type=Path, nargs="?", help="the real photos whose vectors are mixed")
@@ -181,14 +195,7 @@ def main() -> None:
     arguments = parser.parse_args()
     real, sizes = stock.real_vectors(arguments.photos), (arguments.images, 10 * arguments.images)
     small, large = (dict(measure(real, size, arguments.only)) for size in sizes)
-    headings = "first, s", "again, s", "Library, s", "peak, MB"
-    print(f"{f'{sizes[0]:,}→{sizes[1]:,} items':<25}", *(f"{each:>12}" for each in headings), sep="")
-    for name in small:
-        both = zip(small[name], large[name], strict=True)
-        times = [*(f"{few.seconds:.1f}→{many.seconds:.1f}" for few, many in both), "", ""][:3]
-        peaks = [max(each.peak_megabytes for each in runs) for runs in (small[name], large[name])]
-        cells = *times, "{:.0f}→{:.0f}".format(*peaks) if all(peaks) else ""
-        print("".join([f"{name:<25}", *(f"{cell:>12}" for cell in cells)]).rstrip(), flush=True)
+    print_table(sizes, small, large)
     if not arguments.only:
         beside_another_collection(6 * arguments.images)
         classes_memory(real, sizes[1])

@@ -60,11 +60,16 @@ class CrashProofPool:
         self._pool = process_pool()
         self._replacing = threading.Lock()
 
-    def map[Input, Output](self, work: Callable[[Input], Output], inputs: Sequence[Input]) -> list[Output | None]:
-        """Results in order. None marks an input that also killed a worker which had nothing else to do."""
+    def map[Input, Output](
+        self, work: Callable[[Input], Output], inputs: Sequence[Input], *, shares: int = 4
+    ) -> list[Output | None]:
+        """Results in order. None marks an input that also killed a worker which had nothing else to do.
+
+        Each core gets about so many `shares` of the inputs. More end more evenly, but each costs this process time.
+        """
         pool = self._pool
         try:
-            return list(pool.map(work, inputs, chunksize=max(1, len(inputs) // (4 * cores()))))
+            return list(pool.map(work, inputs, chunksize=max(1, len(inputs) // (shares * cores()))))
         except BrokenProcessPool:
             with self._replacing:
                 if self._pool is pool:

@@ -108,8 +108,9 @@ def test_a_picture_that_crashed_its_decoder_is_tried_again(library, tiny, photos
     real = CrashProofPool.map
     for step in ("inspect", decoding.decode.__name__):
 
-        def crashing(pool, work, inputs, step=step):
-            return [None] * len(inputs) if getattr(work, "func", work).__name__ == step else real(pool, work, inputs)
+        def crashing(pool, work, inputs, step=step, **options):
+            crashes = getattr(work, "func", work).__name__ == step
+            return [None] * len(inputs) if crashes else real(pool, work, inputs, **options)
 
         with monkeypatch.context() as patch:
             patch.setattr(CrashProofPool, "map", crashing)

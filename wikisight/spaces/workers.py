@@ -89,7 +89,8 @@ def _lane(db: Database, job: Job, decoders: CrashProofPool, advance: Advance, st
             if not claimed and not tx.value(SQL.waiting, **job.scope):
                 break
             if claims := tx.rows(Claim, job.space.format(SQL.still_missing), images=claimed):
-                decoded = [each or Decoded(problem=CRASHED) for each in decoders.map(read, claims)]
+                # A core that ends its share early has another lane's to go on with.
+                decoded = [each or Decoded(problem=CRASHED) for each in decoders.map(read, claims, shares=1)]
                 _store(tx, job, dict(zip((claim.image_id for claim in claims), decoded, strict=True)))
                 reached += [each.reached for each in decoded]
         advance(len(claimed))
