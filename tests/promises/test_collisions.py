@@ -237,3 +237,19 @@ def test_files_that_may_not_be_read_lose_nothing(library, tiny, photos):
     for path in shut:
         path.chmod(0o755)
     assert (library.ingest_images(photos).skipped, library.count("photos"), library.count(label="seen")) == ([], 13, 12)
+
+
+@pytest.mark.parametrize("verb", ["images", "wikimage"])
+def test_a_refresh_adds_no_space_to_a_collection_that_is_coming_in(library, tiny, photos, tmp_path, verb):
+    (table := tmp_path / "table.csv").write_text("\n".join(["image", *map(str, (photos / "red").iterdir())]))
+    pause, space = Pause("Fetching"), f"hf:{tiny}"
+    ingest = getattr(library.reporting_to(pause), f"ingest_{verb}")
+    with ThreadPoolExecutor() as threads:
+        running = threads.submit(ingest, photos / "red" if verb == "images" else table, "new", spaces=[space])
+        assert pause.reached.wait(60)
+        try:
+            library.refresh()
+        finally:
+            pause.go.set()
+        running.result()
+    assert library.sql("SELECT name FROM space").rows == [(space,)]

@@ -49,7 +49,7 @@ class Claims:
         """Ids from before this are void. It only tries for the lock, as to queue would hold up every later command."""
         deadline = time.monotonic() + PATIENCE_SECONDS
         self._tx.run("ROLLBACK TO unclaimed")
-        while not self._tx.value(f"SELECT pg_try_advisory_xact_lock({_KEY})", name=_storable(name)):
+        while is_claimed(self._tx, name):
             if time.monotonic() > deadline:
                 raise WikisightError(
                     f"Another command, or the page, is using {name}, so nothing was changed. Let it finish, or stop"
@@ -92,6 +92,21 @@ def glance(db: Database) -> Iterator[Transaction]:
     else:
         with db.transaction(frequent=True) as tx:
             yield tx
+
+
+def claim(name: str) -> None:
+    """For the rest of the command that is running."""
+    if claims := _current.get():
+        claims.share(name)
+
+
+def is_claimed(tx: Transaction, name: str) -> bool:
+    """If it is not, nobody can claim it until this transaction ends."""
+    return not tx.value(f"SELECT pg_try_advisory_xact_lock({_KEY})", name=_storable(name))
+
+
+def filling(collection: str) -> str:
+    return f"the ingest into {collection!r}"
 
 
 def class_set(name: str) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from wikisight.database.claims import filling, is_claimed
 from wikisight.database.collections import all_collections
 from wikisight.ingest.articles.wiki.captions import attach_dump_captions
 from wikisight.ingest.pictures.folders import Ingested, Skipped, finish_ingest, ingest_images, skipped_files
@@ -10,6 +11,7 @@ from wikisight.ingest.pictures.settings import ScanOptions
 from wikisight.library.base import LibraryBase, PathLike
 from wikisight.spaces.cluster import Cluster
 from wikisight.spaces.kinds import work_off
+from wikisight.spaces.space import spaces_of
 
 
 class PictureVerbs(LibraryBase):
@@ -56,6 +58,7 @@ class PictureVerbs(LibraryBase):
 
     def _refresh_pictures(self) -> None:
         with self._db.transaction() as tx:
-            collections = all_collections(tx)
+            # One that is still coming in would get the default space, whichever its ingest was asked for.
+            collections = [c for c in all_collections(tx) if spaces_of(tx, c) or not is_claimed(tx, filling(c.name))]
         for collection in collections:
             finish_ingest(self._db, self._progress, collection, (), 0, file_captions=True)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from wikisight.database.claims import claim, filling
 from wikisight.database.collections import Collection, all_collections, shown
 from wikisight.database.connection import Database
 from wikisight.database.queries import Queries
@@ -95,6 +96,7 @@ def open_collection(tx: Transaction, source: Path, name: str | None, default_nam
             )
     if not name.strip():
         raise WikisightError("A collection needs a name. Give one with --collection.")
+    claim(filling(shown(name)))
     return tx.rows(Collection, SQL.open_collection, name=shown(name), source=raw)[0]
 
 
