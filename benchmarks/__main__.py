@@ -17,7 +17,7 @@ FIGURES = Path(__file__).parents[1] / "docs" / "figures.md"
 
 
 def runs(data: Path | None, scratch: Path) -> dict[str, list[object]]:
-    """The first word of a name is the module's. Rounds are few, so that all of them take under two hours."""
+    """The first word of a name is the module's. Rounds are few, as all of them take hours even so."""
     photos, mixed = (data / "flowers" / "photos", [data]) if data else (sample_crops(), [])
     once = "--rounds", 1
     always = {
