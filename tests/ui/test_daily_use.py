@@ -11,6 +11,7 @@ from playwright.sync_api import expect
 
 from tests import made
 from tests.ui.using import chosen, downloaded, first_tile, page_server, press, search
+from wikisight.ui.markup import asset
 
 
 def follow(tab, name):
@@ -27,6 +28,22 @@ def new_collection(served, folder, count):
     for number in range(count):
         made.picture(folder / f"{number:02}.png", list(made.COLOURS)[number % 4], seed=1000 + number)
     return served.library.ingest_images(folder).collection
+
+
+def test_a_key_between_two_quick_drawings_counts(visit):
+    """Streamlit cleans up after a drawing that is overtaken at once, and begins the next only some time later."""
+    script = """async (source) => {
+      const { default: draw } = await import(URL.createObjectURL(new Blob([source], { type: "text/javascript" })));
+      const parentElement = document.body.appendChild(document.createElement("div")), sent = [];
+      const data = { key: "desk", handled: 0, html: '<button data-act="tick" data-key="1"></button>' };
+      const press = () => document.body.dispatchEvent(new KeyboardEvent("keydown", { key: "1", bubbles: true }));
+      draw({ data, parentElement, setTriggerValue: (_, actions) => sent.push(actions.length) })?.();
+      press();
+      parentElement.remove();
+      press();
+      return sent;
+    }"""
+    assert visit().evaluate(script, asset("view.js")) == [1]
 
 
 @pytest.mark.slow

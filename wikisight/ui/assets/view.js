@@ -51,7 +51,9 @@ export default function ({ data, parentElement, setTriggerValue }) {
   };
 
   const press = (event) => {
-    if (event.ctrlKey || event.metaKey || event.altKey || event.repeat || !root.isConnected) return;
+    // Not left to Streamlit's cleanup, which also runs between two quick drawings: a key pressed then would be lost.
+    if (!root.isConnected) return document.removeEventListener("keydown", press);
+    if (event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
     if (event.target.closest("input, textarea, select, [role=dialog]")) return;
     // Enter belongs to the link or button that has the focus. A tick box has the space bar.
     if (event.key === "Enter" && event.target.closest("a, button:not([role=checkbox]), summary")) return;
@@ -66,7 +68,6 @@ export default function ({ data, parentElement, setTriggerValue }) {
   };
   document.removeEventListener("keydown", root.press);
   document.addEventListener("keydown", (root.press = press));
-  return () => document.removeEventListener("keydown", press);
 }
 
 function draw(root, html) {
