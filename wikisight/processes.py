@@ -4,10 +4,12 @@ import os
 import signal
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Executor
 from concurrent.futures.process import BrokenProcessPool
-from multiprocessing import resource_tracker
+from functools import partial
+from multiprocessing import connection, resource_tracker
+from multiprocessing.process import BaseProcess
 from typing import Any
 
 
@@ -37,10 +39,16 @@ def process_pool(workers: int | None = None, *, threads: bool = False) -> Execut
                 signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
     one_thread = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"), "1")
-    pool: Executor = Pool(
-        workers or cores(), initializer=_follow, initargs=(os.getpid(),), env={} if threads else one_thread
-    )
+    pool = Pool(workers or cores(), initializer=_follow, initargs=(os.getpid(),), env={} if threads else one_thread)
+    results = pool._result_queue._reader
+    results._recv = partial(results._recv, read=partial(_read_while_alive, pool._processes))
     return pool
+
+
+def _read_while_alive(workers: Mapping[int, BaseProcess], pipe: int, size: int) -> bytes:
+    """loky watches its workers only between results, and would wait for ever for the rest of a killed one's."""
+    ready = connection.wait([pipe, *(worker.sentinel for worker in list(workers.values()))])
+    return os.read(pipe, size) if pipe in ready else b""
 
 
 def _follow(parent: int) -> None:
