@@ -19,7 +19,11 @@ def follow(tab, name):
 
 
 def pick(tab, field, option):
-    tab.get_by_role("combobox", name=field).first.click()
+    box = tab.get_by_role("combobox", name=field).first
+    box.wait_for()
+    # To reach a box that is still unfolding, the browser would be made to scroll, and scrolling closes the list.
+    tab.wait_for_function("() => !document.getAnimations().length")
+    box.click()
     tab.keyboard.type(option)
     tab.get_by_role("option", name=option, exact=True).click()
 
