@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 
 from wikisight.database.connection import Database
-from wikisight.database.statistics import analyze_grown
+from wikisight.database.statistics import settle_writes
 from wikisight.database.transaction import Transaction
 from wikisight.errors import WikisightError
 from wikisight.progress import Progress
@@ -78,7 +78,7 @@ def command(db: Database, progress: Progress) -> Iterator[Claims]:
         finally:
             _current.reset(token)
         if db.writes != writes:
-            analyze_grown(tx)
+            settle_writes(tx)
 
 
 @contextmanager

@@ -109,7 +109,7 @@ def _store_names(collection: Collection, tx: Transaction) -> None:
     tx.stage("new_name", "item_id int8, folded text", rows)
     tx.run(SQL.prepare_to_store)
     if tx.run(SQL.store).rowcount > 1000:
-        tx.run(SQL.settle)
+        tx.run(SQL.analyze)
 
 
 def _shared_folders(paths: Sequence[str]) -> list[str]:

@@ -52,6 +52,5 @@ SELECT item_id, folded FROM new_name JOIN item ON item.id = item_id
 FOR KEY SHARE OF item
 ON CONFLICT (item_id) DO UPDATE SET folded = excluded.folded;
 
--- name: settle
-SELECT gin_clean_pending_list('item_name_words');
+-- name: analyze
 ANALYZE item_name;
