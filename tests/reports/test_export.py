@@ -1,4 +1,5 @@
 import os
+import random
 
 import numpy as np
 import pytest
@@ -110,3 +111,19 @@ def test_classes_come_on_request_with_a_persons_choice_first(filled, cli, db, tm
     assert all(0.5 < float(row["class_score"]) <= 1 for row in rows)
     filled.ingest_wikimage(tmp_path / "out.csv", "copy")
     assert [item[1] for item in contents(db, "copy")] == [item[1] for item in contents(db)]
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_any_mix_of_folders_ticks_and_choices_is_read_back(library, tiny, photos, db, tmp_path, seed):
+    chance, names = random.Random(seed), [*made.COLOURS, "grey", "pink"]
+    for number in range(3):
+        made.picture(photos / f"loose {number}.png", seed=20 + number)
+    library.ingest_images(photos, folder_labels=True)
+    cards = library.items("photos", limit=100)
+    for card in chance.sample(cards, seed):
+        library.choose_classes("photos", {card.item_id: chance.choice(names)}, among=",".join(names))
+    for card in chance.sample(cards, seed % 3):
+        library.set_labels("photos", card.item_id, {chance.choice(names): chance.random() < 0.5})
+    library.export("photos", tmp_path / "out.csv")
+    library.ingest_wikimage(tmp_path / "out.csv", "copy")
+    assert contents(db, "copy") == contents(db)
